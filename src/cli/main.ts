@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { InputError, messageOf } from "../time/errors.js";
+import { EXIT } from "./exit-codes.js";
+import { printError } from "./terminal.js";
+
+const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+
+const program = new Command("tickless")
+  .description("Run an AI agent through days of simulated time, and grade when it reacted.")
+  .version(version)
+  .exitOverride();
+
+// Each command adds its line here.
+
+for (const stream of [process.stdout, process.stderr]) {
+  // A reader that has seen enough, such as `head`, closes the pipe. The command still finishes its files.
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.badInput;
+  } else {
+    printError(messageOf(error));
+    process.exitCode = error instanceof InputError ? EXIT.badInput : EXIT.broken;
+  }
+}
