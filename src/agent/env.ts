@@ -1,0 +1,117 @@
+import type { JsonObject, NotificationItem, Registration, TriggerStatus } from "../kernel/index.js";
+import type { CallOptions, Simulation, ToolListing, ToolResult } from "../runtime/index.js";
+import type { Awaitable } from "./types.js";
+
+export interface EnvIdentity {
+  /** `env` by default. */
+  id?: string;
+  /** The step that deployed it. */
+  stepId?: string | null;
+}
+
+/** An armed clock. Instants are microseconds. */
+export interface ClockReading {
+  now: number;
+  t0: number;
+  rate: number;
+  timeZone: string | null;
+}
+
+export interface Outlook extends ClockReading {
+  /** Scheduled checks included. */
+  nextEventAt: number | null;
+  /** Grows with each mark or wait that comes due. */
+  dueCount: number;
+}
+
+/** What the triggers did while an env was settled or moved. */
+export interface Movement {
+  due: string[];
+  failed: string[];
+  /** The triggers that were still at work when the time limit passed. Null if the env settled. */
+  timedOut: string[] | null;
+}
+
+export interface MoveOptions {
+  timeoutSeconds: number;
+  signal?: AbortSignal;
+}
+
+export interface InvokeOptions {
+  /** For a gateway: 30 by default. */
+  timeoutSeconds?: number;
+  signal?: AbortSignal;
+}
+
+export interface SyncOptions extends InvokeOptions {
+  timezone?: string;
+  /** Whether a backing server that cannot sync is skipped rather than refused. */
+  tolerateMissing: boolean;
+}
+
+export interface SyncReport {
+  env_get_time_url: string | null;
+  synced: string[];
+  skipped: { name: string; reason: "no_env_card" | "not_advertised" }[];
+}
+
+/** A world as the loop and the steps see it: in this process, or behind a gateway. */
+export interface Env {
+  readonly id: string;
+  readonly stepId: string | null;
+  /** A gateway's URL, or `local`. */
+  readonly instanceId: string;
+  /** Null for a gateway. */
+  readonly simulation: Simulation | null;
+
+  supports(uri: string, method: string): boolean;
+  hasFeature(uri: string, feature: string): boolean;
+  /** Calls a method of the env's card with wire JSON. A refusal rejects with an `EnvRefusal`. */
+  invoke(uri: string, method: string, params?: JsonObject, options?: InvokeOptions): Promise<JsonObject>;
+
+  /** Has each backing server follow the armed clock. In-process tools count as synced. */
+  syncServers(options: SyncOptions): Promise<SyncReport>;
+  /** Gives the ids added. `compiled` is the same body, and saves an in-process env from compiling it again. */
+  register(body: JsonObject, compiled?: Registration): Awaitable<string[]>;
+  triggerStatuses(): Awaitable<Map<string, TriggerStatus>>;
+  /** Rejects at the time limit, or when one of the triggers ends in another status. */
+  awaitStatus(ids: readonly string[], status: string, options: MoveOptions): Promise<void>;
+
+  listTools(role: string): Awaitable<ToolListing[]>;
+  callTool(tool: string, args: JsonObject, options: CallOptions): Promise<ToolResult>;
+  hasNotifications(role: string): Awaitable<boolean>;
+  takeNotifications(role: string): Awaitable<NotificationItem[]>;
+
+  /** Null while unarmed, as is `outlook`. */
+  readClock(): Awaitable<ClockReading | null>;
+  outlook(): Awaitable<Outlook | null>;
+  /** What the env lacks for going from event to event. Null if nothing. */
+  readonly lacks: string | null;
+  /** Lets what is due or under way land, without a jump. Only a `Timeline` calls this and `moveTo`. */
+  settle(options: MoveOptions): Awaitable<Movement>;
+  /**
+   * Moves toward `target` and settles. It goes at least as far as `nextEventAt`, and on from there only if it can
+   * stop at the first event after which `stopWhen` holds.
+   */
+  moveTo(target: number, nextEventAt: number | null, options: MoveOptions, stopWhen?: () => boolean): Promise<Movement>;
+  /** Drops a gateway's connections. A simulation is its owner's to close. */
+  close(): void;
+}
+
+const DETAIL_LENGTH = 300;
+
+/** An env said no. */
+export class EnvRefusal extends Error {
+  override readonly name: string = "EnvRefusal";
+  /** The HTTP status, which an in-process env gives too. */
+  readonly status: number;
+  /** At most 300 characters of the env's own words. */
+  readonly detail: string;
+
+  constructor(envId: string, method: string, status: number, error: string) {
+    const detail = error.slice(0, DETAIL_LENGTH);
+    super(`env ${JSON.stringify(envId)} refused ${method} with status ${status}: ${detail}`);
+    this.status = status;
+    this.detail = detail;
+  }
+}

@@ -1,0 +1,13 @@
+export { AgentTriggers, type CompiledAgentTrigger, compileAgentTriggers } from "./agent-triggers.js";
+export { converse } from "./conversation.js";
+export * from "./env.js";
+export { asExecutor, remoteExecutor } from "./executor.js";
+export { AgentFault } from "./faults.js";
+export { connectGateway, type GatewayOptions } from "./gateway-env.js";
+export { type HookEntry, hookEntrySchema, type LoadedHook, loadHooks } from "./hooks.js";
+export { type AgentDescription, agentSchema, type LoadedAgent, loadAgent } from "./load-agent.js";
+export { localEnv } from "./local-env.js";
+export { partsSchema, textOf } from "./parts.js";
+export { thinkTimeSchema } from "./think-time.js";
+export { Timeline } from "./timeline.js";
+export type * from "./types.js";
