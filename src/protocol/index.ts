@@ -1,0 +1,13 @@
+export { CARD_PATH, type Card, type CardExtension, type CardMethod, cardOf, MCP_PATH } from "./card.js";
+export type { ClockAnswer, NextAnswer, RunAnswer } from "./clock.js";
+export { AGENT_EXTENSIONS, CONTROL_EXTENSIONS } from "./extensions.js";
+export { fromMcpResult, type McpResult, toMcpResult } from "./mcp-result.js";
+export { type Caller, DEFAULT_ROLE, type Extension, type Method, URIS } from "./method.js";
+export { Protocol } from "./protocol.js";
+export { Refusal, statusOf } from "./refusal.js";
+export type { RunReport } from "./run-until.js";
+export { type CallFor, callAsAgent, callAsController } from "./step.js";
+export { CONTROL_TOKEN_VARIABLE, childEnvironment } from "./token.js";
+export { streamEvents } from "./triggers.js";
+export { formatWallTime, WallTimes } from "./wall-times.js";
+export { getTrajectory, putSnapshot } from "./world.js";

@@ -1,0 +1,104 @@
+import { z } from "zod";
+import type { LogKind } from "../kernel/index.js";
+import type { RunOptions, Simulation } from "../runtime/index.js";
+import { endSchema, nameSchema, parseWith } from "../spec/index.js";
+import { InputError, type Moment, resolveMoment } from "../time/index.js";
+
+/** The longest wait that one timer can hold. */
+const LONGEST_TIMEOUT_SECONDS = 2_147_483;
+
+export const runRequestShape = {
+  virtual_time: z.string().describe('An instant, a duration from t0, "next" or "now"'),
+  end_time: endSchema.optional(),
+  timeout_seconds: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).optional(),
+  stop_on_notification: z.array(nameSchema).optional(),
+  max_events: z.int().positive().optional(),
+};
+
+type RunRequest = z.output<z.ZodObject<typeof runRequestShape>>;
+
+const targetSchema = z.object({ virtual_time: endSchema });
+
+/** What a run did. Each list holds trigger ids, once each, in the order in which they first came up. */
+export interface RunReport {
+  /** Their mark came, or their wait ended. */
+  due: string[];
+  /** They ran an action or ended a fire. */
+  acted: string[];
+  failed: string[];
+  /** `event`: a run to "next" reached one. `time`: the run reached its end, or had nowhere to go. */
+  stopped: "time" | "event" | "notification" | "timeout";
+  /** Those still at work when the real-time limit came. */
+  busy: string[];
+}
+
+const ACTING = new Set<LogKind>(["action_ok", "action_failed", "fired", "failed"]);
+const FAILING = new Set<LogKind>(["failed", "eval_error"]);
+
+export async function runUntil(sim: Simulation, request: RunRequest, callerSignal?: AbortSignal): Promise<RunReport> {
+  const run = planRun(sim, request);
+  const due = new Set<string>();
+  const acted = new Set<string>();
+  const failed = new Set<string>();
+  const unsubscribe = sim.subscribe((event) => {
+    if (event.type !== "log") return;
+    const { kind, trigger_id: id, provoking } = event.entry;
+    if (ACTING.has(kind)) acted.add(id);
+    if (FAILING.has(kind)) failed.add(id);
+    if (ACTING.has(kind) || kind === "deferred" || (provoking && "source" in provoking)) due.add(id);
+  });
+
+  let stopped: RunReport["stopped"] | undefined;
+  const roles = request.stop_on_notification;
+  const stopWhen = (): boolean => {
+    if (roles?.some((role) => sim.hasNotifications(role))) stopped = "notification";
+    return stopped !== undefined;
+  };
+  const stop = new AbortController();
+  const abort = (): void => stop.abort(callerSignal?.reason);
+  const expire = (): void => {
+    stopped = "timeout";
+    stop.abort();
+  };
+  const timer = request.timeout_seconds && setTimeout(expire, request.timeout_seconds * 1000);
+  callerSignal?.addEventListener("abort", abort);
+  try {
+    callerSignal?.throwIfAborted();
+    const reached = await run({ signal: stop.signal, maxEvents: request.max_events, ...(roles && { stopWhen }) });
+    stopped ??= reached ? "event" : "time";
+  } catch (error) {
+    if (stopped !== "timeout") throw error;
+  } finally {
+    clearTimeout(timer);
+    callerSignal?.removeEventListener("abort", abort);
+    unsubscribe();
+  }
+  const busy = stopped === "timeout" ? busyTriggers(sim) : [];
+  return { due: [...due], acted: [...acted], failed: [...failed], stopped, busy };
+}
+
+/** The run resolves to true if it was to go to the next event, and did. */
+function planRun(sim: Simulation, request: RunRequest): (options: RunOptions) => Promise<unknown> {
+  const { virtual_time: target, end_time: bound } = request;
+  if (target === "next") return (options) => sim.runToNext({ ...options, end: bound && endOf(sim, bound) });
+  if (bound) throw new InputError('end_time goes only with a virtual_time of "next"');
+  if (target === "now") return (options) => (sim.now === null ? sim.settled(options) : sim.runFor(0, options));
+  const { virtual_time: end } = parseWith(targetSchema, request);
+  return (options) => sim.runUntil(endOf(sim, end), options);
+}
+
+/** An end past the range of instants is no bound. */
+function endOf({ t0 }: Simulation, moment: Moment): number | undefined {
+  if (t0 === null) throw new InputError("The clock is not armed: set its time first");
+  const end = resolveMoment(moment, t0);
+  return Number.isFinite(end) ? end : undefined;
+}
+
+function busyTriggers(sim: Simulation): string[] {
+  const { triggers } = sim.state();
+  return triggers
+    .filter(
+      ({ status, waiting, evaluating }) => evaluating || ((status === "firing" || status === "queued") && !waiting),
+    )
+    .map(({ id }) => id);
+}
