@@ -1,0 +1,60 @@
+import { getOrAdd } from "../grade/maps.js";
+import type { JsonObject } from "../kernel/index.js";
+import type { MessageEntry, RecordEntry } from "../record/index.js";
+import type { CallEvent } from "../runtime/index.js";
+import { itemAt } from "./items.js";
+import type { Group, Item, Lane } from "./timeline.js";
+
+/** The conversation shows this much of a call's arguments, and the details show all. */
+const ARGUMENTS_LENGTH = 160;
+
+function textOf(parts: JsonObject[]): string {
+  return parts.map((part) => (typeof part.text === "string" ? part.text : JSON.stringify(part))).join("\n");
+}
+
+/** A lane for each agent, with its messages above its calls, and one for each other role that calls tools. */
+export class CallerLanes {
+  private readonly byName = new Map<string, Lane>();
+  /** Of the agents in each role, the one that was last sent a message. */
+  private readonly byRole = new Map<string, Lane>();
+  private readonly byConversation = new Map<string, Lane>();
+  private readonly openCalls = new Map<string, Item>();
+
+  add(entry: RecordEntry, index: number, now: number): void {
+    if (entry.type === "message") this.addMessage(entry, index, now);
+    else if (entry.type === "call") this.openCalls.set(`${entry.call} ${entry.env}`, this.addCall(entry, index, now));
+    else if (entry.type === "result") {
+      const call = this.openCalls.get(`${entry.call} ${entry.env}`);
+      this.openCalls.delete(`${entry.call} ${entry.env}`);
+      call?.entries.push(index);
+      if (call && entry.is_error) call.kind = "call_error";
+    } else if (entry.type === "think") {
+      const lane = this.byConversation.get(entry.conversation);
+      lane?.items.push({ ...itemAt("think", now, [index]), to: now + entry.micros });
+    }
+  }
+
+  lanes(group: Group): Lane[] {
+    return [...this.byName.values()].filter((lane) => lane.group === group);
+  }
+
+  private addMessage({ agent, agent_role, conversation, role, parts }: MessageEntry, index: number, now: number): void {
+    const lane = this.laneOf("Agents", agent);
+    this.byRole.set(agent_role, lane);
+    this.byConversation.set(conversation, lane);
+    lane.items.push({ ...itemAt(role === "agent" ? "reply" : "message", now, [index]), text: textOf(parts) });
+  }
+
+  private addCall({ role, tool, args, source }: CallEvent, index: number, now: number): Item {
+    const item = itemAt("call", now, [index], tool);
+    const isHook = source === "post_turn_hook";
+    const agentLane = isHook ? undefined : this.byRole.get(role);
+    if (agentLane) Object.assign(item, { track: 1, text: JSON.stringify(args).slice(0, ARGUMENTS_LENGTH) });
+    (agentLane ?? this.laneOf("Other callers", isHook ? "hooks" : role)).items.push(item);
+    return item;
+  }
+
+  private laneOf(group: Group, name: string): Lane {
+    return getOrAdd(this.byName, `${group}\n${name}`, () => ({ group, name, items: [], hours: [] }));
+  }
+}
