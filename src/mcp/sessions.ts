@@ -9,8 +9,8 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import type { JsonObject } from "../kernel/index.js";
-import { type CallFor, Refusal, toMcpResult } from "../protocol/index.js";
-import type { Simulation, SimulationEvent, ToolListing } from "../runtime/index.js";
+import { type AgentWorld, type CallFor, Refusal, toMcpResult } from "../protocol/index.js";
+import type { SimulationEvent, ToolListing } from "../runtime/index.js";
 import { IDENTITY } from "./identity.js";
 
 /** Many clients never end their sessions. Past this many, the one unused for longest goes, so no timer is needed. */
@@ -32,17 +32,17 @@ interface Session {
 
 /** The MCP sessions of one endpoint. Each keeps the role that it began with. */
 export class McpSessions {
-  private readonly sim: Simulation;
+  private readonly sim: AgentWorld;
   private readonly call: CallFor;
   /** In order of last use. */
   private readonly sessions = new Map<string, Session>();
-  private readonly unsubscribe: () => void;
+  private readonly unsubscribe: (() => void) | undefined;
   private announcing = false;
 
-  constructor(sim: Simulation, call: CallFor) {
+  constructor(sim: AgentWorld, call: CallFor) {
     this.sim = sim;
     this.call = call;
-    this.unsubscribe = sim.subscribe((event) => this.hear(event));
+    this.unsubscribe = sim.subscribe?.((event) => this.hear(event));
   }
 
   /** Answers one request of streamable HTTP, whose body the caller has read. */
@@ -53,7 +53,7 @@ export class McpSessions {
   }
 
   async close(): Promise<void> {
-    this.unsubscribe();
+    this.unsubscribe?.();
     await Promise.all([...this.sessions.values()].map(({ server }) => server.close()));
   }
 

@@ -27,7 +27,7 @@ export interface Card {
   children_environments: Card[];
 }
 
-export function cardOf(extensions: readonly Extension[]): Card {
+export function cardOf(extensions: readonly Extension<never>[]): Card {
   return {
     name: "env",
     protocolVersion: "1.0",
@@ -37,13 +37,13 @@ export function cardOf(extensions: readonly Extension[]): Card {
   };
 }
 
-function describeExtension({ uri, description, features, methods }: Extension): CardExtension {
+function describeExtension({ uri, description, features, methods }: Extension<never>): CardExtension {
   const described = Object.entries(methods).map(([name, method]) => [name, describeMethod(method)] as const);
   const params = { endpoint: described[0]?.[1].endpoint, features, methods: Object.fromEntries(described) };
   return { uri, description, required: false, params };
 }
 
-function describeMethod({ verb, endpoint, request, card }: Method): CardMethod {
+function describeMethod({ verb, endpoint, request, card }: Method<never>): CardMethod {
   const schema = request && z.toJSONSchema(request, { io: "input", unrepresentable: "any" });
   return { method: verb, endpoint, request: schema, ...card };
 }

@@ -1,29 +1,23 @@
 import { z } from "zod";
 import type { ClockState, NextEvent } from "../kernel/index.js";
-import type { Simulation } from "../runtime/index.js";
 import { instantSchema, rateSchema, timeZoneSchema } from "../spec/index.js";
 import { formatInstant } from "../time/index.js";
-import { type Caller, checked, type Extension, type Method, type Served, URIS } from "./method.js";
+import { type LogPage, seqSchema } from "./journal.js";
+import { type Caller, checked, type Extension, type Method, type Served, type ServedToAgents, URIS } from "./method.js";
 import { Refusal } from "./refusal.js";
 import { type RunReport, runRequestShape, runUntil } from "./run-until.js";
 
 const HOLD_SECONDS = 25;
 
 export type ClockAnswer = ClockState & { version: string };
-export type RunAnswer = ClockAnswer & RunReport & Pick<NextAnswer, "next_event_at" | "settled">;
-
-export interface NextAnswer {
-  next_event_at: string | null;
-  cause: NextEvent["cause"] | null;
-  trigger_id: string | null;
-  settled: boolean;
-  virtual_time: string | null;
-}
+type Outlook = { next_event_at: string | null; settled: boolean } & Partial<LogPage>;
+export type RunAnswer = ClockAnswer & RunReport & Outlook;
+export type NextAnswer = ClockAnswer & Outlook & { cause: NextEvent["cause"] | null; trigger_id: string | null };
 
 // Clients send this with any write. There are no followers to wait for.
 const write = z.strictObject({ wait_followers_s: z.number().min(0).max(30).optional() });
 
-export const getTime: Method = {
+export const getTime: Method<ServedToAgents> = {
   verb: "GET",
   endpoint: "/clock/time",
   open: true,
@@ -91,14 +85,29 @@ export const clock: Extension = {
     run_until: {
       verb: "PUT",
       endpoint: "/clock/run-until",
-      ...checked(write.extend(runRequestShape), async (served, body, caller): Promise<RunAnswer> => {
-        const { sim } = served;
-        const report = await runUntil(sim, body, caller.signal);
-        const next_event_at = formatOrNull(sim.nextEventAt);
-        return { ...versioned(served, sim.clockState()), ...report, next_event_at, settled: sim.isSettled };
-      }),
+      ...checked(
+        write.extend({ ...runRequestShape, events_after: seqSchema.optional() }),
+        async (served, body, caller): Promise<RunAnswer> => {
+          const { sim, journal } = served;
+          if (body.events_after !== undefined) journal.open();
+          const report = await runUntil(sim, body, caller.signal);
+          return {
+            ...versioned(served, sim.clockState()),
+            ...report,
+            next_event_at: formatOrNull(sim.nextEventAt),
+            settled: sim.isSettled,
+            ...(body.events_after !== undefined && journal.after(body.events_after)),
+          };
+        },
+      ),
     },
-    next: { verb: "GET", endpoint: "/clock/next", handle: ({ sim }) => nextOf(sim) },
+    next: {
+      verb: "GET",
+      endpoint: "/clock/next",
+      ...checked(z.object({ events_after: seqSchema.optional() }), (served, { events_after: seq }) =>
+        seq === undefined ? nextOf(served) : { ...nextOf(served), ...served.journal.after(seq) },
+      ),
+    },
   },
 };
 
@@ -113,15 +122,15 @@ function fullState(served: Served, { url }: Caller): ClockAnswer & { env_get_tim
   return state.armed && url ? { ...state, env_get_time_url: new URL("time", url).href } : state;
 }
 
-function nextOf(sim: Simulation): NextAnswer {
+function nextOf(served: Served): NextAnswer {
+  const { sim } = served;
   const next = sim.nextEvent();
-  return {
+  return Object.assign(versioned(served, sim.clockState()), {
     next_event_at: formatOrNull(next?.at ?? null),
     cause: next?.cause ?? null,
     trigger_id: next?.triggerId ?? null,
     settled: sim.isSettled,
-    virtual_time: formatOrNull(sim.now),
-  };
+  });
 }
 
 function formatOrNull(instant: number | null): string | null {

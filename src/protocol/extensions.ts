@@ -1,5 +1,5 @@
 import { clock, getTime } from "./clock.js";
-import { type Extension, URIS } from "./method.js";
+import { type Extension, type ServedToAgents, URIS } from "./method.js";
 import { notifications } from "./notifications.js";
 import { step, stepForAgents } from "./step.js";
 import { triggers } from "./triggers.js";
@@ -19,7 +19,7 @@ export const CONTROL_EXTENSIONS: readonly Extension[] = [
 ];
 
 /** All that an agent under test may do. */
-export const AGENT_EXTENSIONS: readonly Extension[] = [
+export const AGENT_EXTENSIONS: readonly Extension<ServedToAgents>[] = [
   { uri: URIS.clock, description: "The current time.", methods: { get_time: getTime } },
   stepForAgents,
 ];

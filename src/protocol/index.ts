@@ -1,8 +1,9 @@
 export { CARD_PATH, type Card, type CardExtension, type CardMethod, cardOf, MCP_PATH } from "./card.js";
 export type { ClockAnswer, NextAnswer, RunAnswer } from "./clock.js";
 export { AGENT_EXTENSIONS, CONTROL_EXTENSIONS } from "./extensions.js";
+export type { Journal, JournalEntry, LogPage } from "./journal.js";
 export { fromMcpResult, type McpResult, toMcpResult } from "./mcp-result.js";
-export { type Caller, DEFAULT_ROLE, type Extension, type Method, URIS } from "./method.js";
+export { type AgentWorld, type Caller, DEFAULT_ROLE, type Extension, type Method, URIS } from "./method.js";
 export { Protocol } from "./protocol.js";
 export { Refusal, statusOf } from "./refusal.js";
 export type { RunReport } from "./run-until.js";

@@ -2,6 +2,7 @@ import type { Simulation } from "../runtime/index.js";
 import { quote } from "../time/index.js";
 import { ClockVersion } from "./clock-version.js";
 import { CONTROL_EXTENSIONS } from "./extensions.js";
+import { Journal } from "./journal.js";
 import type { Caller, Handler, Served } from "./method.js";
 import { Refusal } from "./refusal.js";
 import type { WallTimes } from "./wall-times.js";
@@ -18,11 +19,13 @@ export interface ProtocolOptions {
 export class Protocol implements Served {
   readonly sim: Simulation;
   readonly version: ClockVersion;
+  readonly journal: Journal;
   readonly wallTimes: WallTimes | undefined;
 
   constructor(sim: Simulation, { versionPrefix = "0", wallTimes }: ProtocolOptions = {}) {
     this.sim = sim;
     this.version = new ClockVersion(sim, versionPrefix);
+    this.journal = new Journal(sim, wallTimes);
     this.wallTimes = wallTimes;
   }
 
@@ -44,6 +47,7 @@ export class Protocol implements Served {
   /** Stops listening to the simulation. It is needed only if the simulation lives on. */
   close(): void {
     this.version.close();
+    this.journal.close();
   }
 }
 

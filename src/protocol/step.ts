@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { JsonObject } from "../kernel/index.js";
-import type { CallFailure, CallOptions, Simulation, ToolListing, ToolResult } from "../runtime/index.js";
+import type { CallFailure, CallOptions, ToolListing, ToolResult } from "../runtime/index.js";
 import { jsonObjectSchema, nameSchema } from "../spec/index.js";
 import { InputError, quote } from "../time/index.js";
 import { toMcpResult } from "./mcp-result.js";
-import { checked, type Extension, type Method, URIS } from "./method.js";
+import { type AgentWorld, checked, type Extension, type Method, type ServedToAgents, URIS } from "./method.js";
 import { Refusal } from "./refusal.js";
 
 const FAILURE_STATUSES: Record<CallFailure, number> = {
@@ -25,7 +25,7 @@ function stepSchema<Tag extends z.ZodRawShape>(tag: Tag) {
 }
 
 /** Calls a tool in the way that fits the port. */
-export type CallFor = (sim: Simulation, tool: string, args: JsonObject, options: CallOptions) => Promise<ToolResult>;
+export type CallFor = (sim: AgentWorld, tool: string, args: JsonObject, options: CallOptions) => Promise<ToolResult>;
 
 export const callAsController: CallFor = (sim, tool, args, options) => sim.callTool(tool, args, options);
 
@@ -63,11 +63,11 @@ const controllerStep: Method = {
 };
 
 // An agent may send the tag, but cannot pass its calls off as a hook's with it.
-const agentStep: Method = {
+const agentStep: Method<ServedToAgents> = {
   ...route,
   ...checked(
     stepSchema({ source: z.unknown().optional(), hook_artifact_id: z.unknown().optional() }),
-    ({ sim }, body, { role }) => {
+    ({ sim }: ServedToAgents, body, { role }) => {
       if (body.action === "list_tools") return { tools: sim.listTools(role).map(describeTool) };
       return callAsAgent(sim, body.tool_name, body.arguments ?? {}, { role, source: "step_api" }).then(answer);
     },
@@ -77,4 +77,4 @@ const agentStep: Method = {
 const shared = { uri: URIS.step, description: "Lists and calls tools without an MCP session." };
 
 export const step: Extension = { ...shared, features: ["source"], methods: { step: controllerStep } };
-export const stepForAgents: Extension = { ...shared, methods: { step: agentStep } };
+export const stepForAgents: Extension<ServedToAgents> = { ...shared, methods: { step: agentStep } };

@@ -1,17 +1,13 @@
 import { z } from "zod";
 import { nameSchema, registrationSchema } from "../spec/index.js";
+import { seqSchema } from "./journal.js";
 import { checked, type Extension, type Method, URIS } from "./method.js";
 
 /** The firing log as server-sent events. */
 export const streamEvents = {
   verb: "GET",
   endpoint: "/triggers/events",
-  request: z.object({
-    after: z
-      .string()
-      .regex(/^\d{1,15}$/, "a seq, which is a whole number from 0")
-      .optional(),
-  }),
+  request: z.object({ after: seqSchema.optional() }),
 } satisfies Method;
 
 export const triggers: Extension = {
@@ -26,6 +22,7 @@ export const triggers: Extension = {
     "unless",
     "next_event_at",
     "notify",
+    "event_stream",
   ],
   methods: {
     register: {
