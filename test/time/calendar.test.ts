@@ -53,7 +53,7 @@ describe.each(TRANSITIONS)("%s around %s (%s)", (name, date) => {
   const reached = (local) => steps.find((step) => step.local >= local)?.instant ?? Infinity;
   const asked = steps.slice((3 * DAY) / STEP, (12 * DAY) / STEP).flatMap(({ instant }) => [instant - 1, instant]);
 
-  const dates = Array.from({ length: 17 }, (_, index) => middleDay - 6 + index);
+  const dates = Array.from({ length: 18 }, (_, index) => middleDay - 7 + index);
   const weekdays = new Map(dates.map((day) => [day, zoned(day * DAY, "UTC").dayOfWeek]));
   const chosen = ({ days, holidays }) => dates.filter((day) => days.has(weekdays.get(day)) && !holidays.has(day));
   const timeOfDay = fc
