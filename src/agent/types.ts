@@ -1,3 +1,4 @@
+import type { Part } from "../a2a/index.js";
 import type { Json, JsonObject } from "../kernel/index.js";
 import type { ConversationEntry, EnvClock } from "../record/index.js";
 import type { CallTool, ToolListing, ToolResult } from "../runtime/index.js";
@@ -7,8 +8,7 @@ import type { Timeline } from "./timeline.js";
 
 export type Awaitable<T> = T | Promise<T>;
 
-/** An A2A 0.3 part, whose `kind` is `text`, `file` or `data`. */
-export type Part = JsonObject;
+export type { Part };
 
 /** All that an agent gets. Nothing here leads to the simulation. */
 export interface AgentTurn {
@@ -35,6 +35,7 @@ export interface AgentContext {
   systemPrompt: string | undefined;
   name: string;
   role: string;
+  usedAs: "agent" | "executor" | "user";
   /** One for the whole conversation. */
   contextId: string;
   /** What the step passes to its agent: `model`, `model_params`, `max_turns`, `output_format` and so on. */

@@ -1,6 +1,6 @@
-import type { JsonObject, NotificationItem, Registration, TriggerStatus } from "../kernel/index.js";
-import type { CallOptions, Simulation, ToolListing, ToolResult } from "../runtime/index.js";
-import type { Awaitable } from "./types.js";
+import type { JsonObject, NotificationItem, Registration, TriggerStatus } from "../../kernel/index.js";
+import type { CallOptions, Simulation, ToolListing, ToolResult } from "../../runtime/index.js";
+import type { Awaitable } from "../types.js";
 
 export interface EnvIdentity {
   /** `env` by default. */
@@ -13,28 +13,37 @@ export interface EnvIdentity {
 export interface ClockReading {
   now: number;
   t0: number;
-  rate: number;
   timeZone: string | null;
 }
 
-export interface Outlook extends ClockReading {
+/** An env after it was given time to settle. */
+export interface Rest {
+  clock: ClockReading | null;
   /** Scheduled checks included. */
   nextEventAt: number | null;
-  /** Grows with each mark or wait that comes due. */
-  dueCount: number;
-}
-
-/** What the triggers did while an env was settled or moved. */
-export interface Movement {
-  due: string[];
-  failed: string[];
   /** The triggers that were still at work when the time limit passed. Null if the env settled. */
   timedOut: string[] | null;
 }
 
-export interface MoveOptions {
+/** Trigger ids. */
+export interface Activity {
+  /** A mark was reached, or a wait ended. */
+  due: Set<string>;
+  failed: Set<string>;
+}
+
+export interface TimeLimit {
   timeoutSeconds: number;
   signal?: AbortSignal;
+}
+
+export interface Move extends TimeLimit {
+  /** No event lies before it. */
+  to: number;
+  /** The env did not settle in time, so the clock moves without waiting for it. */
+  force: boolean;
+  /** An env may go on through later events, as far as `until`, while none of these roles has a notification. */
+  onward?: { until: number; roles: string[] };
 }
 
 export interface InvokeOptions {
@@ -73,28 +82,27 @@ export interface Env {
   syncServers(options: SyncOptions): Promise<SyncReport>;
   /** Gives the ids added. `compiled` is the same body, and saves an in-process env from compiling it again. */
   register(body: JsonObject, compiled?: Registration): Awaitable<string[]>;
-  triggerStatuses(): Awaitable<Map<string, TriggerStatus>>;
+  /** Of every trigger, or at least of those named. */
+  triggerStatuses(ids?: readonly string[]): Awaitable<Map<string, TriggerStatus>>;
   /** Rejects at the time limit, or when one of the triggers ends in another status. */
-  awaitStatus(ids: readonly string[], status: string, options: MoveOptions): Promise<void>;
+  awaitStatus(ids: readonly string[], status: string, limit: TimeLimit): Promise<void>;
 
   listTools(role: string): Awaitable<ToolListing[]>;
   callTool(tool: string, args: JsonObject, options: CallOptions): Promise<ToolResult>;
   hasNotifications(role: string): Awaitable<boolean>;
   takeNotifications(role: string): Awaitable<NotificationItem[]>;
 
-  /** Null while unarmed, as is `outlook`. */
+  /** Null while unarmed. */
   readClock(): Awaitable<ClockReading | null>;
-  outlook(): Awaitable<Outlook | null>;
   /** What the env lacks for going from event to event. Null if nothing. */
   readonly lacks: string | null;
-  /** Lets what is due or under way land, without a jump. Only a `Timeline` calls this and `moveTo`. */
-  settle(options: MoveOptions): Awaitable<Movement>;
-  /**
-   * Moves toward `target` and settles. It goes at least as far as `nextEventAt`, and on from there only if it can
-   * stop at the first event after which `stopWhen` holds.
-   */
-  moveTo(target: number, nextEventAt: number | null, options: MoveOptions, stopWhen?: () => boolean): Promise<Movement>;
-  /** Drops a gateway's connections. A simulation is its owner's to close. */
+  /** Lets what is due or under way land, without a jump. This and the next two are for a `Timeline` to call. */
+  settle(limit: TimeLimit): Awaitable<Rest>;
+  /** Moves the clock and settles. */
+  move(move: Move): Promise<Rest>;
+  /** What has been seen since the last call. Null if nothing. */
+  takeActivity(): Activity | null;
+  /** Lets go of the world, which is its owner's to close. */
   close(): void;
 }
 

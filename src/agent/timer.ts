@@ -1,0 +1,8 @@
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** A timer for a real-time limit. Infinity sets none. */
+export function startTimer(seconds: number, callback: () => void): NodeJS.Timeout | undefined {
+  if (seconds === Number.POSITIVE_INFINITY) return undefined;
+  return setTimeout(callback, Math.min(seconds * 1000, LONGEST_TIMER_MS));
+}
