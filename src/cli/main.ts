@@ -3,6 +3,9 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { InputError, messageOf } from "../time/errors.js";
 import { EXIT } from "./exit-codes.js";
+import { defineInit } from "./init.js";
+import { definePreview } from "./preview.js";
+import { defineRun } from "./run.js";
 import { printError } from "./terminal.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
@@ -12,7 +15,9 @@ const program = new Command("tickless")
   .version(version)
   .exitOverride();
 
-// Each command adds its line here.
+defineInit(program);
+definePreview(program);
+defineRun(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   // A reader that has seen enough, such as `head`, closes the pipe. The command still finishes its files.
@@ -20,6 +25,12 @@ for (const stream of [process.stdout, process.stderr]) {
     if (error.code !== "EPIPE") throw error;
   });
 }
+
+// Node would exit with 1, which here means that an expectation was not met.
+process.on("uncaughtException", (error) => {
+  printError(error?.stack ?? messageOf(error));
+  process.exit(EXIT.broken);
+});
 
 try {
   await program.parseAsync();

@@ -1,0 +1,12 @@
+// For commands that run a scenario's modules in this process.
+import { Console } from "node:console";
+
+/** Standard output is for results, so what a module logs goes to standard error. */
+export function hostUserCode(): void {
+  globalThis.console = new Console(process.stderr);
+}
+
+/** Ends the process once its output is written, even if a module has left a timer or a socket open. */
+export function exitWhenFlushed(): void {
+  setImmediate(() => process.stdout.write("", () => process.stderr.write("", () => process.exit())));
+}

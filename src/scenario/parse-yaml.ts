@@ -1,0 +1,113 @@
+// The library's own duplicate check and alias look-up each take quadratic time, so its tree is turned into JSON here.
+import { type Alias, isAlias, isMap, isScalar, type ParsedNode, parseDocument, type YAMLMap } from "yaml";
+import { isJsonObject, type Json, type JsonObject } from "../kernel/index.js";
+import { quote } from "../time/index.js";
+import { faultAt, MAX_DEPTH, repeatedKey, tooDeep } from "./syntax-faults.js";
+
+const MAX_ALIASED_MEBIBYTES = 64;
+/** What a value counts for in that limit, besides its text. */
+const BYTES_PER_VALUE = 32;
+const MERGE_KEY = "<<";
+
+/** Reads one YAML 1.2 document, in which dates and times of day are plain text. */
+export function parseYaml(text: string): Json {
+  const document = parseDocument(text, {
+    schema: "core",
+    resolveKnownTags: false,
+    uniqueKeys: false,
+    prettyErrors: false,
+  });
+  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+  if (fault?.code === "RESOURCE_EXHAUSTION") throw tooDeep(text, fault.pos[0]);
+  if (fault?.code === "MULTIPLE_DOCS") throw faultAt(text, fault.pos[0], "a second YAML document starts; keep one");
+  if (fault) throw faultAt(text, fault.pos[0], `it is not valid YAML: ${fault.message}`);
+  return new TreeReader(text).read(document.contents, 0);
+}
+
+interface Anchored {
+  value: Json;
+  size: number;
+  levels: number;
+}
+
+class TreeReader {
+  private readonly anchors = new Map<string, Anchored>();
+  private size = 0;
+  private aliasedSize = 0;
+  /** The deepest level reached inside the node that is being read. */
+  private deepest = 0;
+
+  constructor(private readonly text: string) {}
+
+  read(node: ParsedNode | null, depth: number): Json {
+    if (node === null) return null;
+    if (isAlias(node)) return this.expand(node, depth);
+    const { size, deepest } = this;
+    this.deepest = depth;
+    const value = this.convert(node, depth);
+    if (node.anchor) this.anchors.set(node.anchor, { value, size: this.size - size, levels: this.deepest - depth });
+    this.deepest = Math.max(this.deepest, deepest);
+    return value;
+  }
+
+  private convert(node: Exclude<ParsedNode, Alias>, depth: number): Json {
+    if (isScalar(node)) {
+      this.size += BYTES_PER_VALUE + node.source.length;
+      return node.value as Json;
+    }
+    this.size += BYTES_PER_VALUE;
+    this.reach(depth + 1, node);
+    return isMap(node) ? this.readMap(node, depth + 1) : node.items.map((item) => this.read(item, depth + 1));
+  }
+
+  private readMap(map: YAMLMap.Parsed, depth: number): JsonObject {
+    const entries = new Map<string, Json>();
+    const ownKeys = new Set<string>();
+    for (const pair of map.items) {
+      const offset = pair.key.range[0];
+      const key = this.readKey(pair.key, depth);
+      if (ownKeys.has(key)) throw repeatedKey(this.text, offset, key);
+      ownKeys.add(key);
+      const value = this.read(pair.value, depth);
+      if (key !== MERGE_KEY || !isScalar(pair.key) || pair.key.type !== "PLAIN") {
+        entries.set(key, value);
+        continue;
+      }
+      for (const source of Array.isArray(value) ? value : [value]) {
+        if (!isJsonObject(source)) throw faultAt(this.text, offset, `<< merges mappings, not ${quote(source)}`);
+        for (const entry of Object.entries(source)) if (!entries.has(entry[0])) entries.set(...entry);
+      }
+    }
+    return Object.fromEntries(entries);
+  }
+
+  private readKey(node: ParsedNode, depth: number): string {
+    const key = this.read(node, depth);
+    if (isScalar(node)) return node.source;
+    if (typeof key === "string") return key;
+    throw faultAt(
+      this.text,
+      node.range[0],
+      `a key must be text, not ${quote(key)}; put quotes round text that has braces`,
+    );
+  }
+
+  private expand(alias: Alias.Parsed, depth: number): Json {
+    const anchored = this.anchors.get(alias.source);
+    if (!anchored)
+      throw faultAt(this.text, alias.range[0], `the alias *${alias.source} has no finished anchor before it`);
+    this.reach(depth + anchored.levels, alias);
+    this.size += anchored.size;
+    this.aliasedSize += anchored.size;
+    if (this.aliasedSize > MAX_ALIASED_MEBIBYTES * 2 ** 20) {
+      const cause = `aliases expand past the limit of ${MAX_ALIASED_MEBIBYTES} MiB`;
+      throw faultAt(this.text, alias.range[0], cause, "limit");
+    }
+    return anchored.value;
+  }
+
+  private reach(depth: number, node: ParsedNode): void {
+    if (depth > MAX_DEPTH) throw tooDeep(this.text, node.range[0]);
+    this.deepest = Math.max(this.deepest, depth);
+  }
+}

@@ -1,0 +1,17 @@
+// What JSON and YAML files are both refused for.
+import { InputError, type InputErrorCode, quote } from "../time/errors.js";
+
+export const MAX_DEPTH = 64;
+
+export function faultAt(text: string, offset: number, cause: string, code?: InputErrorCode): InputError {
+  const lines = text.slice(0, offset).split("\n");
+  return new InputError(`line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: ${cause}`, code);
+}
+
+export function tooDeep(text: string, offset: number): InputError {
+  return faultAt(text, offset, `the nesting is past the limit of ${MAX_DEPTH} levels`, "limit");
+}
+
+export function repeatedKey(text: string, offset: number, key: string): InputError {
+  return faultAt(text, offset, `the key ${quote(key)} is a duplicate; keep one of the two`);
+}
