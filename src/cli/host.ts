@@ -10,3 +10,10 @@ export function hostUserCode(): void {
 export function exitWhenFlushed(): void {
   setImmediate(() => process.stdout.write("", () => process.stderr.write("", () => process.exit())));
 }
+
+/** The first Ctrl-C ends the run and keeps what it has. A second one ends the process. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort(new Error(`it got ${name}`)));
+  return controller.signal;
+}

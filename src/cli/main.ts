@@ -2,11 +2,14 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { InputError, messageOf } from "../time/errors.js";
+import { defineEpisode } from "./episode.js";
 import { EXIT } from "./exit-codes.js";
 import { defineInit } from "./init.js";
 import { definePreview } from "./preview.js";
 import { defineRun } from "./run.js";
+import { defineSweep } from "./sweep.js";
 import { printError } from "./terminal.js";
+import { defineWorker } from "./worker.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
@@ -18,6 +21,9 @@ const program = new Command("tickless")
 defineInit(program);
 definePreview(program);
 defineRun(program);
+defineEpisode(program);
+defineSweep(program);
+defineWorker(program);
 
 for (const stream of [process.stdout, process.stderr]) {
   // A reader that has seen enough, such as `head`, closes the pipe. The command still finishes its files.

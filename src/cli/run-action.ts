@@ -4,8 +4,10 @@ import { type RecordEntry, Recorder, type RecorderOptions } from "../record/inde
 import { renderTimeline, TIMELINE_FILE } from "../report/index.js";
 import { type LoadOptions, loadScenario, type RunResult, runScenario } from "../scenario/index.js";
 import { writeOrigin } from "../scenario/replay-origin.js";
+import { storableOptions } from "../scenario/secrets.js";
 import { messageOf, SECOND } from "../time/index.js";
 import { EXIT } from "./exit-codes.js";
+import { interruption } from "./host.js";
 import { shortTime, spokenDuration } from "./local-time.js";
 import { ProgressLine } from "./progress.js";
 import { newRunFolder } from "./run-folder.js";
@@ -38,7 +40,7 @@ export async function run(file: string, { out, json, ...options }: RunFlags): Pr
   const recorder = (header: RecorderOptions): Recorder => {
     folder = out ?? newRunFolder(file);
     const telling = new TellingRecorder({ ...header, folder });
-    writeOrigin(folder, file, options);
+    writeOrigin(folder, file, storableOptions(options));
     if (!json) print(`${paint("bold", safe(file))}, seed ${scenario.seed}`);
     telling.listen = (entry) => {
       if (!json && !story.isFull) progress.clear();
@@ -58,13 +60,6 @@ export async function run(file: string, { out, json, ...options }: RunFlags): Pr
   if (result.error) printError(`the run ended as ${result.endReason}: ${result.error.message}`);
   process.exitCode = result.error ? EXIT.broken : result.passed ? EXIT.fine : EXIT.unmet;
   writeFiles(folder, result);
-}
-
-/** The first Ctrl-C ends the run and keeps what it has. A second one ends the process. */
-function interruption(): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort(new Error(`it got ${name}`)));
-  return controller.signal;
 }
 
 function printOutcome(result: RunResult, story: Story, realMs: number): void {

@@ -12,6 +12,10 @@ function textOf(parts: JsonObject[]): string {
   return parts.map((part) => (typeof part.text === "string" ? part.text : JSON.stringify(part))).join("\n");
 }
 
+function inConversation(args: JsonObject): Pick<Item, "track" | "text"> {
+  return { track: 1, text: JSON.stringify(args).slice(0, ARGUMENTS_LENGTH) };
+}
+
 /** A lane for each agent, with its messages above its calls, and one for each other role that calls tools. */
 export class CallerLanes {
   private readonly byName = new Map<string, Lane>();
@@ -28,6 +32,9 @@ export class CallerLanes {
       this.openCalls.delete(`${entry.call} ${entry.env}`);
       call?.entries.push(index);
       if (call && entry.is_error) call.kind = "call_error";
+    } else if (entry.type === "wait") {
+      const call = { ...itemAt("call", now, [index], "wait"), ...inConversation(entry.args) };
+      this.byConversation.get(entry.conversation)?.items.push(call);
     } else if (entry.type === "think") {
       const lane = this.byConversation.get(entry.conversation);
       lane?.items.push({ ...itemAt("think", now, [index]), to: now + entry.micros });
@@ -49,7 +56,7 @@ export class CallerLanes {
     const item = itemAt("call", now, [index], tool);
     const isHook = source === "post_turn_hook";
     const agentLane = isHook ? undefined : this.byRole.get(role);
-    if (agentLane) Object.assign(item, { track: 1, text: JSON.stringify(args).slice(0, ARGUMENTS_LENGTH) });
+    if (agentLane) Object.assign(item, inConversation(args));
     (agentLane ?? this.laneOf("Other callers", isHook ? "hooks" : role)).items.push(item);
     return item;
   }

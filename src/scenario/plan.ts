@@ -42,6 +42,8 @@ export interface PromptPlan {
   agentName: string;
   role: string;
   maxTurns: number;
+  /** The real-time limit of a turn, if it names one. */
+  timeoutSeconds: number | undefined;
   hooks: LoadedHook[];
   /** The `end_time` of its clock hook. */
   end: Moment | null;

@@ -30,12 +30,12 @@ const settingKeys = {
   harness: anything,
   output_format: anything,
   agentenv_tools: anything,
+  poll_interval_seconds: secondsSchema.optional(),
 };
 
 /** These steer AgentEnv's own machinery, and mean nothing here. */
 const ignoredKeys = {
   prompt_id: anything,
-  poll_interval_seconds: anything,
   live_trajectory: anything,
   snapshot_config: anything,
   retry_config: anything,
@@ -90,7 +90,7 @@ export const promptAgent = stepKind(keys, async (fields, setting, written) => {
   const end = hooks.find(({ clock }) => clock)?.clock?.end ?? null;
 
   return {
-    prompt: { agentName, role, maxTurns, hooks, end } satisfies PromptPlan,
+    prompt: { agentName, role, maxTurns, hooks, end, timeoutSeconds: fields.timeout_seconds } satisfies PromptPlan,
     async perform({ live, timeline, metadata, agentTriggers }, release) {
       if (!live) return;
       const standIns = live.standIns?.(stepId) ?? {};
@@ -125,7 +125,7 @@ export const promptAgent = stepKind(keys, async (fields, setting, written) => {
 function promptOf({ prompt, parts }: Fields, loader: Loader): string | Part[] {
   if (prompt !== undefined && parts === undefined) return fill(prompt, loader);
   if (prompt !== undefined || !parts?.length) throw new InputError("it needs exactly one of prompt and parts");
-  return parts.map((part) => (typeof part.text === "string" ? { ...part, text: fill(part.text, loader) } : part));
+  return parts.map((part) => (part.kind === "text" ? { ...part, text: fill(part.text, loader) } : part));
 }
 
 function fill(text: string, loader: Loader): string {

@@ -1,0 +1,97 @@
+import {
+  appendFileSync,
+  closeSync,
+  createReadStream,
+  existsSync,
+  mkdirSync,
+  openSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { InputError, messageOf } from "../time/errors.js";
+import { lockFolder } from "./lock.js";
+import type { SweepResult } from "./types.js";
+
+const RESULTS_FILE = "results.jsonl";
+
+function parseResult(line: string, place: string): SweepResult {
+  try {
+    const result = JSON.parse(line);
+    const { seed, agent, score, verdicts } = result;
+    if ([seed, score].every(Number.isFinite) && typeof agent === "string" && Array.isArray(verdicts)) return result;
+  } catch {
+    // Refused below, with its place.
+  }
+  throw new InputError(`${place} is not a result. Delete that line, and its run will be done again`);
+}
+
+/** A sweep's folder, held by one command at a time. */
+export class SweepFolder {
+  readonly path: string;
+  private readonly resultsPath: string;
+  private readonly unlock: () => void;
+  private descriptor: number | undefined;
+
+  constructor(path: string) {
+    this.path = path;
+    this.resultsPath = join(path, RESULTS_FILE);
+    try {
+      mkdirSync(path, { recursive: true });
+    } catch (error) {
+      throw new InputError(`cannot make the folder ${path}: ${messageOf(error)}`);
+    }
+    this.unlock = lockFolder(path);
+  }
+
+  /** Reads what earlier commands wrote, and drops a last line that a kill or a full disk cut short. */
+  async readResults(take: (result: SweepResult) => void): Promise<void> {
+    if (!existsSync(this.resultsPath)) return;
+    let rest = "";
+    let number = 0;
+    let wholeBytes = 0;
+    for await (const chunk of createReadStream(this.resultsPath, "utf8")) {
+      const lines = (rest + chunk).split("\n");
+      rest = lines.pop() as string;
+      for (const line of lines) {
+        number++;
+        wholeBytes += Buffer.byteLength(line) + 1;
+        if (line.trim() !== "") take(parseResult(line.trim(), `${this.resultsPath}, line ${number},`));
+      }
+    }
+    if (rest !== "") truncateSync(this.resultsPath, wholeBytes);
+  }
+
+  append(results: SweepResult[]): void {
+    this.writing(this.resultsPath, () => {
+      this.descriptor ??= openSync(this.resultsPath, "a");
+      appendFileSync(this.descriptor, results.map((result) => `${JSON.stringify(result)}\n`).join(""));
+    });
+  }
+
+  /** Writes files into the folder, or into one within it. */
+  write(within: string, files: Record<string, string>): void {
+    const folder = join(this.path, within);
+    this.writing(folder, () => {
+      mkdirSync(folder, { recursive: true });
+      for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    });
+  }
+
+  get hasResults(): boolean {
+    return existsSync(this.resultsPath);
+  }
+
+  close(): void {
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    this.unlock();
+  }
+
+  private writing(path: string, write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      throw new Error(`cannot write ${path}: ${messageOf(error)}. The same command resumes from the results so far`);
+    }
+  }
+}
