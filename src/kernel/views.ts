@@ -97,7 +97,7 @@ export interface RoleRulesView {
   allowed: string[];
 }
 
-export interface NotificationItem {
+export type NotificationItem = {
   id: string;
   to: string;
   at: string | null;
@@ -106,13 +106,13 @@ export interface NotificationItem {
   source_id: string;
   channel: string;
   parts: { kind: "text"; text: string }[];
-}
+};
 
-export interface NotificationBatch {
+export type NotificationBatch = {
   to: string;
   items: NotificationItem[];
   until: string | null;
-}
+};
 
 export interface ScheduledCheckRow {
   check_id: string;

@@ -1,0 +1,84 @@
+// How a fire steps aside: for a delay, for working hours, for its turn or for an executor.
+import { MAX_DURATION, MAX_INSTANT } from "../time/index.js";
+import { Fire, type Wait } from "./fire.js";
+import { Code } from "./log-format.js";
+import { draw, newStream } from "./random.js";
+import { spanEnd } from "./span.js";
+import { Lane, type State } from "./state.js";
+import type { Action, Delay, Program } from "./trigger.js";
+
+/** Readies a fire, new or spare, to start a row's actions. `cause` is in elapsed time. */
+export function prepareFire(state: State, fire: Fire, row: number, cause: number): Fire {
+  const program = state.rows.programs[row] as Program;
+  fire.row = row;
+  fire.owner = row;
+  fire.id = state.rows.id(row);
+  fire.actions = program.actions;
+  fire.index = 0;
+  fire.cause = cause;
+  fire.turn = cause;
+  fire.results = program.keepsResults ? [] : null;
+  return fire;
+}
+
+/** The instant from which the present action's executor is at work: now, if it has no hours or they are open. */
+export function nextOpening(state: State, fire: Fire): number {
+  const action = fire.actions[fire.index] as Action;
+  const hours = action.type === "nl" ? state.executors.get(action.executor)?.hours : null;
+  return hours && state.clock.armed ? hours.nextOpen(state.clock.now) : state.clock.now;
+}
+
+/** Makes the queue agree with a parked fire. */
+export function queueFire(state: State, fire: Fire): void {
+  const { clock, queue } = state;
+  const at = fire.wait === "opening" ? nextOpening(state, fire) : clock.whenElapsed(fire.turn);
+  if (fire.wait === "executor" || at > (clock.armed ? MAX_INSTANT : MAX_DURATION)) queue.delete(fire.row);
+  else queue.set(fire.row, at);
+}
+
+export function park(state: State, fire: Fire, wait: Wait): void {
+  fire.wait = wait;
+  state.rows.extra(fire.row).parked = fire;
+  queueFire(state, fire);
+  if (fire !== state.fire) return;
+  state.lane = Lane.Free;
+  state.fire = new Fire();
+}
+
+function delayLength(state: State, fire: Fire, delay: Delay): number {
+  if (delay.kind === "span") {
+    if (delay.span.hours === null || !state.clock.armed) return delay.span.micros;
+    const cause = state.clock.whenElapsed(fire.cause);
+    return spanEnd(delay.span, cause) - cause;
+  }
+  const streams = state.rows.extra(fire.owner).delayStreams;
+  const stream =
+    streams[fire.index] ??
+    newStream(state.seed, delay.seed === null ? `delay:${fire.index}:${fire.id}` : `seed:${delay.seed}`);
+  streams[fire.index] = stream;
+  return draw(stream, 0, delay.distribution);
+}
+
+/** Even an overdue delay goes through the queue, to take its turn by its own instant. */
+export function startDelay(state: State, fire: Fire, delay: Delay): void {
+  const length = Math.min(delayLength(state, fire, delay), MAX_DURATION);
+  state.note(Code.Delayed, fire.id, fire.index, length);
+  fire.delayed = true;
+  fire.turn = fire.cause + length;
+  park(state, fire, "delay");
+}
+
+/** Parks the fire if its executor's hours are closed, and says whether it did. */
+export function deferIfClosed(state: State, fire: Fire): boolean {
+  const opening = nextOpening(state, fire);
+  if (opening === state.clock.now) return false;
+  state.note(Code.Deferred, fire.id, fire.index, opening);
+  park(state, fire, "opening");
+  return true;
+}
+
+/** After the clock has jumped, judges a wait for an opening afresh. */
+export function reconsiderOpening(state: State, fire: Fire): void {
+  const unchanged = nextOpening(state, fire) === state.queue.instantOf(fire.row);
+  if (!unchanged && !deferIfClosed(state, fire)) queueFire(state, fire);
+}
