@@ -55,9 +55,9 @@ function copy(value: unknown, depthLeft: number): Json | undefined {
 
 /** What a trip through JSON text would give, several times faster and within the limit on nesting. */
 export function copyJson<T extends Json>(value: T): T;
-export function copyJson(value: unknown): Json;
-export function copyJson(value: unknown): Json {
-  return copy(value, LIMITS.nesting) ?? null;
+export function copyJson(value: unknown, nesting?: number): Json;
+export function copyJson(value: unknown, nesting: number = LIMITS.nesting): Json {
+  return copy(value, nesting) ?? null;
 }
 
 /** Refuses what is too deep for a recursive reader. */

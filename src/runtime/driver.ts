@@ -1,0 +1,290 @@
+import { type Effect, type Kernel, LIMITS } from "../kernel/index.js";
+import { InputError, MILLISECOND, quote } from "../time/index.js";
+import { after, afterOthers } from "./real-time.js";
+import { Slice } from "./slice.js";
+import type { EventStream } from "./stream.js";
+import type { RealTime, RunOptions } from "./types.js";
+
+interface Run {
+  /** Infinity for no bound. */
+  readonly end: number;
+  readonly maxEvents: number;
+  readonly firstSeq: number;
+  readonly stopWhen: (() => boolean) | null;
+  /** With no error, the run has ended well. */
+  readonly conclude: (failure?: { error: unknown }) => void;
+}
+
+interface Waiter {
+  readonly isMet: () => boolean;
+  readonly conclude: (failure?: { error: unknown }) => void;
+}
+
+/** Work that a call sets off is not split for this many steps, so its order never depends on the machine's speed. */
+const FREE_STEPS = 64;
+
+/** Takes the kernel's effects and has them performed. It owns the run, the one timer and all that waits on the kernel. */
+export class Driver {
+  private readonly kernel: Kernel;
+  private readonly stream: EventStream;
+  private readonly realTime: RealTime;
+  private readonly perform: (effect: Effect) => void;
+  private readonly slice: Slice;
+  private readonly waiters = new Set<Waiter>();
+  private run: Run | null = null;
+  private lastEventOfRun = Infinity;
+  private working = false;
+  private woken = false;
+  private yielding = false;
+  private cancelTimer: (() => void) | null = null;
+  /** Set once the simulation is closed, or a listener has thrown. */
+  private stopped: { error: unknown } | null = null;
+
+  constructor(kernel: Kernel, stream: EventStream, realTime: RealTime, perform: (effect: Effect) => void) {
+    this.kernel = kernel;
+    this.stream = stream;
+    this.realTime = realTime;
+    this.perform = perform;
+    this.slice = new Slice(realTime);
+    this.slice.restart(FREE_STEPS);
+  }
+
+  get isRunning(): boolean {
+    return this.run !== null;
+  }
+
+  requireOpen(): void {
+    if (this.stopped !== null) throw this.stopped.error;
+  }
+
+  requireNoRun(): void {
+    this.requireOpen();
+    if (this.run !== null) throw new InputError("a run is under way, and it has the clock until it ends", "conflict");
+  }
+
+  /** A still clock needs no reading, unless it is about to start. */
+  readRealTime(starting = false): void {
+    if (starting || this.kernel.clock.flowing)
+      this.kernel.readRealTime(Math.round(this.realTime.nowMs() * MILLISECOND));
+  }
+
+  /** Tells the listeners what has happened. One that throws stops the simulation, since its record is no longer whole. */
+  announce(): void {
+    try {
+      this.stream.deliver();
+    } catch (error) {
+      this.stop(error);
+    }
+    this.requireOpen();
+  }
+
+  /** After a write. Its work starts once the writer's own code has had its turn. */
+  changed(): void {
+    if (this.stream.heard) this.announce();
+    if (this.woken || this.working) return;
+    this.woken = true;
+    // Fake timers replace `queueMicrotask`, but leave promises alone.
+    void Promise.resolve().then(() => {
+      this.woken = false;
+      this.work();
+    });
+  }
+
+  /** Does what is due before a call is looked at. */
+  catchUp(): void {
+    this.requireOpen();
+    this.readRealTime();
+    if (this.kernel.ready) this.work();
+  }
+
+  /** Does what a call has set off. If that outlasts a slice, the promise tells when it is done. */
+  workThrough(): Promise<void> | null {
+    const behindAlready = this.yielding || this.run !== null;
+    this.work();
+    this.requireOpen();
+    return behindAlready || !this.yielding || this.kernel.clock.flowing ? null : this.until(() => !this.yielding);
+  }
+
+  /** Resolves once `isMet`, which is asked whenever work pauses. */
+  until(isMet: () => boolean, signal?: AbortSignal): Promise<void> {
+    return this.promise(signal, (conclude) => {
+      const waiter: Waiter = {
+        isMet,
+        conclude: (failure) => {
+          this.waiters.delete(waiter);
+          conclude(failure);
+        },
+      };
+      this.waiters.add(waiter);
+      return waiter;
+    });
+  }
+
+  /** `resolveEnd` is asked once the clock is held, so that "from now" is exact. */
+  runTo(resolveEnd: () => number, { signal, maxEvents = LIMITS.events, stopWhen }: RunOptions): Promise<void> {
+    const { kernel } = this;
+    return this.promise(signal, (conclude) => {
+      this.requireNoRun();
+      if (!(maxEvents >= 1)) throw new InputError(`maxEvents: expected at least 1, got ${quote(maxEvents)}`);
+      kernel.clock.requireArmed();
+      this.readRealTime();
+      const end = resolveEnd();
+      if (end !== Infinity) kernel.clock.requireReachable(end);
+      kernel.holdClock(true);
+      this.slice.restart(4);
+      this.lastEventOfRun = kernel.eventCount + maxEvents;
+      this.run = {
+        end,
+        maxEvents,
+        firstSeq: kernel.lastSeq,
+        stopWhen: stopWhen ?? null,
+        conclude: (failure) => {
+          this.releaseClock();
+          conclude(failure ?? this.stopped ?? undefined);
+        },
+      };
+      return this.run;
+    });
+  }
+
+  /** Ends all that waits, for good. */
+  stop(error: unknown): void {
+    if (this.stopped !== null) return;
+    this.stopped = { error };
+    this.cancelTimer?.();
+    this.run?.conclude(this.stopped);
+    for (const waiter of this.waiters) waiter.conclude(this.stopped);
+  }
+
+  /** Works until the kernel must wait for something, or the slice is over. It never throws. */
+  work(): void {
+    if (this.working || this.stopped !== null) return;
+    this.working = true;
+    try {
+      if (!this.yielding && !this.workOneSlice()) this.yieldToOthers();
+      if (this.stream.heard) this.announce();
+    } catch (error) {
+      this.stop(error);
+    }
+    this.working = false;
+    if (this.stopped === null) this.pause();
+  }
+
+  /** False if the slice ended first. */
+  private workOneSlice(): boolean {
+    const { kernel, slice, stream } = this;
+    for (;;) {
+      if (stream.heard) this.announce();
+      if (this.stopped !== null) return true;
+      if (kernel.eventCount >= this.lastEventOfRun) this.refuseMoreEvents();
+      if (slice.isOver()) return false;
+      if (!kernel.ready && !this.moveOn()) return true;
+      const effect = kernel.takeEffect();
+      if (effect !== null) this.perform(effect);
+    }
+  }
+
+  /** Takes a run to its next event, or to its end. Says whether there may be more to do. */
+  private moveOn(): boolean {
+    const { run, kernel } = this;
+    if (run === null) return false;
+    if (run.stopWhen !== null && kernel.settled && this.isAskedToStop(run, run.stopWhen)) return true;
+    return kernel.advanceToNext(run.end) || this.finishIfSettled(run);
+  }
+
+  private isAskedToStop(run: Run, stopWhen: () => boolean): boolean {
+    try {
+      if (stopWhen()) run.conclude();
+    } catch (error) {
+      run.conclude({ error });
+    }
+    return this.run !== run;
+  }
+
+  private finishIfSettled(run: Run): boolean {
+    const { kernel } = this;
+    if (!kernel.settled) return false;
+    try {
+      // With no bound, an event that is left lies past the limit on elapsed time, and this refuses it.
+      const end = run.end === Infinity ? kernel.nextEventAt : run.end;
+      if (end !== null) kernel.advance(end);
+      run.conclude();
+    } catch (error) {
+      run.conclude({ error });
+    }
+    return true;
+  }
+
+  private refuseMoreEvents(): void {
+    const { run, kernel } = this;
+    if (run === null || !kernel.betweenEvents) return;
+    const moreToCome =
+      kernel.ready || (kernel.settled && (kernel.nextEventAt ?? Number.NaN) <= run.end && !run.stopWhen?.());
+    if (!moreToCome) return;
+    const busiest = kernel.busiestTrigger(run.firstSeq);
+    const blame = busiest === null ? "" : `; the busiest trigger is ${quote(busiest)}`;
+    run.conclude({
+      error: new InputError(`the run stopped at its limit of ${run.maxEvents} events (maxEvents)${blame}`, "limit"),
+    });
+  }
+
+  private releaseClock(): void {
+    const { kernel, stream } = this;
+    this.run = null;
+    this.lastEventOfRun = Infinity;
+    if (kernel.clock.rate > 0) this.readRealTime(true);
+    kernel.holdClock(false);
+    if (this.stopped !== null) return;
+    if (stream.heard) stream.push({ type: "clock", at: kernel.now, write: "run_until", state: kernel.clock.view() });
+    try {
+      this.changed();
+    } catch {
+      // A listener has thrown, which `stopped` now holds for the run to report.
+    }
+  }
+
+  private yieldToOthers(): void {
+    this.yielding = true;
+    afterOthers(() => {
+      this.yielding = false;
+      // A clock that outruns its work would never settle if it moved on between slices.
+      if (!this.kernel.ready) this.readRealTime();
+      this.work();
+    });
+  }
+
+  /** Work has stopped for now: answers those who wait, and sets the timer for the next event. */
+  private pause(): void {
+    const { kernel } = this;
+    for (const waiter of this.waiters) if (waiter.isMet()) waiter.conclude();
+    if (this.run === null && kernel.settled) this.slice.restart(FREE_STEPS);
+    this.cancelTimer?.();
+    this.cancelTimer = null;
+    // Work that is due and cannot start waits for a tool's answer or for the next slice, and either brings us back.
+    const micros = kernel.realTimeToNextEvent;
+    if (micros === Infinity || micros === 0) return;
+    this.cancelTimer = after(this.realTime, Math.ceil(micros / MILLISECOND), () => {
+      this.readRealTime();
+      this.work();
+    });
+  }
+
+  /** A promise for something that `begin` sets going, and that a signal can end early. */
+  private promise(
+    signal: AbortSignal | undefined,
+    begin: (conclude: Waiter["conclude"]) => Pick<Waiter, "conclude">,
+  ): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.requireOpen();
+      signal?.throwIfAborted();
+      const abort = (): void => begun.conclude({ error: signal?.reason });
+      const begun = begin((failure) => {
+        signal?.removeEventListener("abort", abort);
+        if (failure === undefined) resolve();
+        else reject(failure.error);
+      });
+      signal?.addEventListener("abort", abort);
+      this.changed();
+    });
+  }
+}

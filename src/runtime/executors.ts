@@ -1,0 +1,116 @@
+import { asJson, type ExecutorSpec, type InstructionEffect, Registration } from "../kernel/index.js";
+import { compileExecutor } from "../spec/index.js";
+import { InputError, quote } from "../time/index.js";
+import type { Callers } from "./callers.js";
+import type { Cause } from "./events.js";
+import type { Parts } from "./parts.js";
+import { isThenable, type Outcome, returned, thrown } from "./reply.js";
+import type { Executor, SimulationOptions } from "./types.js";
+
+function inProcess({ executor, executors = {} }: SimulationOptions, name: string | null): Executor | undefined {
+  if (name === null) return executor;
+  return Object.hasOwn(executors, name) ? executors[name] : undefined;
+}
+
+function reach(options: SimulationOptions, { name, url }: ExecutorSpec): Executor {
+  const executor = inProcess(options, name) ?? (url === null ? undefined : options.remoteExecutor);
+  if (executor !== undefined) return executor;
+  const subject = name === null ? "executor" : `executor ${quote(name)}`;
+  throw new InputError(
+    url === null
+      ? `${subject}: a2a_url: expected its URL, since the simulation has no such executor in process`
+      : `${subject}: a2a_url: the simulation cannot reach a URL without the option remoteExecutor`,
+  );
+}
+
+export function requireReachable(options: SimulationOptions, executors: Iterable<ExecutorSpec>): void {
+  for (const executor of executors) reach(options, executor);
+}
+
+/** Refuses executors that cannot be reached, and declares the in-process ones that triggers name and nothing declared. */
+export function withExecutors({ options, kernel }: Parts, registration: Registration): Registration {
+  const { triggers, watchRoles, executors } = registration;
+  if (!kernel.dryRun) requireReachable(options, executors);
+  const implied = new Map<string | null, ExecutorSpec>();
+  for (const { program } of triggers) {
+    for (const action of program.actions) {
+      if (action.type !== "nl") continue;
+      const name = action.executor;
+      const declared = implied.has(name) || kernel.executors.has(name) || executors.some((spec) => spec.name === name);
+      if (declared || !(kernel.dryRun || inProcess(options, name))) continue;
+      implied.set(name, compileExecutor(name, { role: name ?? "executor" }));
+    }
+  }
+  return implied.size === 0
+    ? registration
+    : new Registration(triggers, watchRoles, [...executors, ...implied.values()]);
+}
+
+export function performInstruction(parts: Parts, callers: Callers, effect: InstructionEffect): void {
+  const { kernel, stream, driver, limits, options } = parts;
+  const { triggerId, actionIndex, fire, instruction, ticket } = effect;
+  const { name, role, url, timeoutSeconds } = effect.executor;
+  const cause: Cause = { trigger_id: triggerId, action_index: actionIndex, fire };
+  const causes = (callers.causes.get(role) ?? new Set<Cause>()).add(cause);
+  // Making a signal costs more than all the rest, and most executors never ask for it.
+  let controller: AbortController | undefined;
+  let givenUp: Error | undefined;
+
+  const finish = ({ isError, value, failure }: Outcome): void => {
+    causes.delete(cause);
+    if (causes.size === 0) callers.causes.delete(role);
+    if (stream.heard) {
+      stream.push({
+        type: "executor_result",
+        at: kernel.now,
+        ...cause,
+        executor: name,
+        is_error: isError,
+        value: asJson(value),
+      });
+    }
+    if (isError) kernel.fail(ticket, String(value), failure === undefined);
+    else kernel.succeed(ticket, value);
+    if (failure === undefined) return;
+    givenUp = new Error(String(value));
+    controller?.abort(givenUp);
+  };
+
+  callers.causes.set(role, causes);
+  stream.push({ type: "executor_call", at: kernel.now, ...cause, executor: name, instruction });
+  driver.announce();
+  let answer: unknown;
+  try {
+    answer = reach(
+      options,
+      effect.executor,
+    )({
+      executor: name,
+      role,
+      url,
+      instruction,
+      triggerId,
+      actionIndex,
+      fire,
+      now: kernel.now,
+      get signal(): AbortSignal {
+        controller ??= new AbortController();
+        if (givenUp !== undefined) controller.abort(givenUp);
+        return controller.signal;
+      },
+      callTool: (tool, args = {}) => callers.call(tool, args, { role, causedBy: [cause] }),
+    });
+  } catch (error) {
+    finish(thrown(error));
+    return;
+  }
+  if (!isThenable(answer)) {
+    finish(returned(answer));
+    return;
+  }
+  limits.watch(answer, name ?? "the executor", timeoutSeconds, (outcome) => {
+    driver.readRealTime();
+    finish(outcome);
+    driver.work();
+  });
+}

@@ -1,0 +1,43 @@
+import type { RealTime } from "./types.js";
+
+const SLICE_MS = 10;
+const LONGEST_STRIDE = 2048;
+
+/** Says when work has held the event loop for long enough. It reads the time rarely while steps are quick. */
+export class Slice {
+  private readonly realTime: RealTime;
+  private stride = 1;
+  private stepsLeft = 1;
+  private startMs = Number.NaN;
+  private lastReadMs = 0;
+
+  constructor(realTime: RealTime) {
+    this.realTime = realTime;
+  }
+
+  /** Starts afresh. The first steps are free, so that a short burst of work is never split. */
+  restart(freeSteps: number): void {
+    this.stride = 1;
+    this.stepsLeft = freeSteps;
+    this.startMs = Number.NaN;
+  }
+
+  /** Counts one step. */
+  isOver(): boolean {
+    return --this.stepsLeft <= 0 && this.isOverByTheClock();
+  }
+
+  private isOverByTheClock(): boolean {
+    const nowMs = this.realTime.nowMs();
+    const strideMs = nowMs - this.lastReadMs;
+    this.lastReadMs = nowMs;
+    if (Number.isNaN(this.startMs)) this.startMs = nowMs;
+    else if (strideMs < SLICE_MS / 8) this.stride = Math.min(LONGEST_STRIDE, 2 * this.stride);
+    else if (strideMs > SLICE_MS / 2) this.stride = Math.ceil((this.stride * SLICE_MS) / 4 / strideMs);
+    this.stepsLeft = this.stride;
+    if (nowMs - this.startMs < SLICE_MS) return false;
+    this.startMs = Number.NaN;
+    this.stepsLeft = 1;
+    return true;
+  }
+}
