@@ -5,7 +5,11 @@ import { instantSchema, parseWith, rateSchema } from "tickless/spec";
 import { describe, expect, test } from "vitest";
 import { StandInTime } from "../../src/testing/stand-in-time.js";
 
-const read = (file) => readFileSync(file, "utf8").trim().split("\n").map((line) => JSON.parse(line));
+const read = (file) =>
+  readFileSync(file, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 
 function stage() {
   const effects = [];
@@ -33,7 +37,8 @@ function stage() {
       },
     };
   }
-  const remoteExecutor = ({ triggerId, executor, now }) => effects.push({ trigger: triggerId, executor, at: stamp(now) });
+  const remoteExecutor = ({ triggerId, executor, now }) =>
+    effects.push({ trigger: triggerId, executor, at: stamp(now) });
   const sim = new Simulation({ tools, realTime, remoteExecutor });
 
   // On the wire an instant is text, and the rate is 1 unless it is given.
