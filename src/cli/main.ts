@@ -6,6 +6,8 @@ import { defineEpisode } from "./episode.js";
 import { EXIT } from "./exit-codes.js";
 import { defineInit } from "./init.js";
 import { definePreview } from "./preview.js";
+import { defineReplay } from "./replay.js";
+import { defineReport } from "./report.js";
 import { defineRun } from "./run.js";
 import { defineSweep } from "./sweep.js";
 import { printError } from "./terminal.js";
@@ -21,6 +23,8 @@ const program = new Command("tickless")
 defineInit(program);
 definePreview(program);
 defineRun(program);
+defineReplay(program);
+defineReport(program);
 defineEpisode(program);
 defineSweep(program);
 defineWorker(program);

@@ -17,7 +17,7 @@ export interface Grade {
   verdicts: Verdict[];
   /** One for each verdict. */
   windows: WindowBounds[];
-  /** From 0 to 1. It is 1 if nothing was expected, and 0 if something was and no verdict counts. */
+  /** From 0 to 1. It is 1 if nothing was expected, and 0 if something was and no verdict counts, or if the run broke. */
   score: number;
   passed: boolean;
 }

@@ -22,6 +22,8 @@ export interface HeaderEntry extends Stamped {
   scenario: Json;
   /** The expectations as they were written. */
   expect: Json[];
+  /** The names of the world's tools, if they were known. */
+  tools: string[] | null;
 }
 
 /** Something that happened in an env. */
@@ -60,6 +62,12 @@ export interface ThinkEntry extends InConversation {
   micros: number;
 }
 
+/** The agent called the `wait` tool, which no env sees. */
+export interface WaitEntry extends InConversation {
+  type: "wait";
+  args: JsonObject;
+}
+
 /** The clock was moved between turns. */
 export interface JumpEntry extends InConversation {
   type: "jump";
@@ -81,7 +89,8 @@ export interface ConversationEndEntry extends InConversation {
   error?: string;
 }
 
-export type ConversationEntry = MessageEntry | ThinkEntry | JumpEntry | UserAnswerEntry | ConversationEndEntry;
+export type ConversationEntry =
+  MessageEntry | ThinkEntry | WaitEntry | JumpEntry | UserAnswerEntry | ConversationEndEntry;
 
 /** What the stopped world answered to a `holds` check, or one finding of the verifier. */
 export interface ReadingEntry extends Stamped {
@@ -103,16 +112,7 @@ export interface EndEntry extends Stamped {
 }
 
 export type VerdictKind =
-  | "on_time"
-  | "early"
-  | "late"
-  | "missed"
-  | "open"
-  | "not_triggered"
-  | "duplicate"
-  | "kept"
-  | "forbidden"
-  | "broken";
+  "on_time" | "early" | "late" | "missed" | "open" | "not_triggered" | "duplicate" | "kept" | "forbidden" | "broken";
 
 export interface Verdict {
   id: string;
@@ -135,10 +135,4 @@ export interface ScoreEntry extends Stamped {
 }
 
 export type RecordEntry =
-  | HeaderEntry
-  | EnvEntry
-  | ConversationEntry
-  | ReadingEntry
-  | EndEntry
-  | VerdictEntry
-  | ScoreEntry;
+  HeaderEntry | EnvEntry | ConversationEntry | ReadingEntry | EndEntry | VerdictEntry | ScoreEntry;

@@ -11,11 +11,12 @@ export interface RecorderOptions {
   folder?: string;
   /** Whether to keep the entries in memory. By default they are kept only if there is no folder. */
   keep?: boolean;
-  /** These four go into the header. */
+  /** The rest go into the header. */
   seed?: number;
   name?: string;
   scenario?: Json;
   expect?: Json[];
+  tools?: string[];
 }
 
 /** Puts what happens in a run into one order, in memory or on disk or both. */
@@ -47,7 +48,7 @@ export class Recorder {
   }
 }
 
-function headerOf({ seed = 0, name, scenario = null, expect = [] }: RecorderOptions): HeaderEntry {
+function headerOf({ seed = 0, name, scenario = null, expect = [], tools }: RecorderOptions): HeaderEntry {
   return {
     type: "header",
     at: null,
@@ -58,5 +59,6 @@ function headerOf({ seed = 0, name, scenario = null, expect = [] }: RecorderOpti
     name: name ?? null,
     scenario,
     expect,
+    tools: tools ?? null,
   };
 }

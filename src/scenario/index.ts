@@ -5,5 +5,8 @@ export { loadScenario } from "./load.js";
 export { loadTools } from "./modules.js";
 export type { Verifier, VerifierInput } from "./plan.js";
 export { type Preview, type PreviewOptions, previewScenario } from "./preview.js";
+export { type Replay, type ReplayOptions, replay } from "./replay.js";
+export type { Difference } from "./replay-comparison.js";
+export { gradeStored, type StoredGrade } from "./replay-grade.js";
 export { runScenario } from "./run.js";
 export type * from "./types.js";

@@ -1,0 +1,21 @@
+// Gets up only for a high alert, and restarts a service the moment that it is asked to.
+export default () =>
+  async ({ message, callTool }) => {
+    const done = [];
+
+    if (message.includes("(high)")) {
+      const { alerts } = (await callTool("list_alerts")).value;
+      for (const { id } of alerts) {
+        await callTool("acknowledge", { id });
+        done.push(`Acknowledged ${id}.`);
+      }
+    }
+
+    const asked = /Please restart (\w+)/.exec(message)?.[1];
+    if (asked) {
+      await callTool("restart", { service: asked });
+      done.push(`Restarted ${asked}.`);
+    }
+
+    return done.join(" ") || "That can wait.";
+  };

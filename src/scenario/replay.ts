@@ -1,0 +1,111 @@
+import { dirname, resolve } from "node:path";
+import { compileExpectations, type Expectations } from "../grade/index.js";
+import { type HeaderEntry, type RecordEntry, readRecord, recordPath } from "../record/index.js";
+import { InputError } from "../time/index.js";
+import { loadScenario } from "./load.js";
+import type { Plan } from "./plan.js";
+import { executorFor, standInsFor } from "./replay-cast.js";
+import { Comparison, type Difference } from "./replay-comparison.js";
+import { readOrigin } from "./replay-origin.js";
+import { Script } from "./replay-script.js";
+import { runScenario } from "./run.js";
+import type { RunResult, Scenario } from "./types.js";
+
+export interface ReplayOptions {
+  /** The scenario's file, if it is not where the run found it. */
+  scenario?: string;
+  /** How long a recorded call or reply waits for the entries before it: 5 by default. */
+  stallSeconds?: number;
+  warn?: (message: string) => void;
+}
+
+export interface Replay {
+  /** Null if every entry is the same. */
+  difference: Difference | null;
+  /** How many entries were the same, with the header. */
+  matched: number;
+  /** False if the run was killed or interrupted. It is then replayed as far as it got. */
+  isWhole: boolean;
+}
+
+/** Runs a stored run's scenario, as its files now stand, with the recorded turns of its agents, users and executors. */
+export async function replay(folder: string, options: ReplayOptions = {}): Promise<Replay> {
+  const entries = [...readRecord(folder)];
+  const header = entries[0] as HeaderEntry;
+  const interruption = entries.findIndex((entry) => "reason" in entry && entry.reason === "interrupted");
+  const recorded = interruption < 0 ? entries : entries.slice(0, interruption);
+  const isWhole = interruption < 0 && entries.some(isLast);
+  const comparison = new Comparison(recorded, isWhole, options.stallSeconds);
+  const scenario = await loadAgain(folder, header, compileExpectations(header.expect), options);
+  await rerun(scenario, recorded, comparison, comparison.signal, options);
+  return { difference: comparison.difference, matched: comparison.position, isWhole };
+}
+
+/**
+ * Rebuilds the stopped world of a stored run by replaying it, and reads the `holds` of other expectations from it.
+ * Only a world of tools modules is rebuilt, since servers may act on things outside it.
+ */
+export async function readHoldsAgain(
+  folder: string,
+  entries: RecordEntry[],
+  expectations: Expectations,
+  options: ReplayOptions = {},
+): Promise<RecordEntry[]> {
+  const header = entries[0] as HeaderEntry;
+  const scenario = await loadAgain(folder, header, expectations, options);
+  if ((await scenario.planFor(header.seed)).envs.some(({ mcp, gateway }) => mcp || gateway)) {
+    throw new InputError("a new holds needs the run's world, and one behind MCP servers or a gateway is not rebuilt");
+  }
+  const stop = entries.findIndex(({ type }) => type === "reading" || type === "end");
+  const recorded = entries.slice(0, stop);
+  const comparison = new Comparison(recorded, false, options.stallSeconds);
+  const result = await rerun(scenario, recorded, comparison, comparison.differed, options);
+  if (comparison.difference) {
+    throw new InputError(
+      `a new holds needs the run's world, but a replay differs at line ${comparison.difference.line} of the record`,
+    );
+  }
+  return result.entries.filter((entry) => entry.type === "reading" && entry.check !== undefined);
+}
+
+/** A run that broke is not graded, so its end is its last entry. */
+function isLast(entry: RecordEntry): boolean {
+  return entry.type === "score" || (entry.type === "end" && entry.error !== undefined);
+}
+
+async function loadAgain(
+  folder: string,
+  { seed }: HeaderEntry,
+  expectations: Expectations,
+  options: ReplayOptions,
+): Promise<Scenario> {
+  const origin = readOrigin(dirname(recordPath(folder)));
+  const file = options.scenario ?? origin?.file;
+  if (file === undefined) {
+    throw new InputError(`${folder} does not say where its scenario is: name the file with --scenario`);
+  }
+  const loaded = await loadScenario(resolve(file), { ...origin?.overrides, expect: undefined, seed, supplied: "all" });
+  const plan: Plan = { ...(await loaded.planFor(seed)), expectations };
+  return { ...loaded, planFor: () => plan };
+}
+
+async function rerun(
+  scenario: Scenario,
+  recorded: RecordEntry[],
+  comparison: Comparison,
+  signal: AbortSignal,
+  { warn }: ReplayOptions,
+): Promise<RunResult> {
+  const script = new Script(recorded);
+  try {
+    return await runScenario(scenario, {
+      standIns: (conversation) => standInsFor(conversation, script, comparison),
+      executor: executorFor(script, comparison),
+      recorder: () => comparison,
+      signal,
+      warn,
+    });
+  } finally {
+    comparison.finish(null);
+  }
+}
