@@ -9,6 +9,7 @@ import { definePreview } from "./preview.js";
 import { defineReplay } from "./replay.js";
 import { defineReport } from "./report.js";
 import { defineRun } from "./run.js";
+import { defineServe } from "./serve.js";
 import { defineSweep } from "./sweep.js";
 import { printError } from "./terminal.js";
 import { defineWorker } from "./worker.js";
@@ -23,6 +24,7 @@ const program = new Command("tickless")
 defineInit(program);
 definePreview(program);
 defineRun(program);
+defineServe(program);
 defineReplay(program);
 defineReport(program);
 defineEpisode(program);

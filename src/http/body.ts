@@ -9,10 +9,10 @@ export interface BodyLimits {
   depth: number;
 }
 
-export const REQUEST_LIMITS: BodyLimits = { bytes: LIMITS.jsonBytes, depth: LIMITS.depth };
+export const REQUEST_LIMITS: BodyLimits = { bytes: LIMITS.jsonBytes, depth: LIMITS.nesting };
 
 /** A snapshot holds values of the greatest depth inside its own structure. */
-export const SNAPSHOT_LIMITS: BodyLimits = { bytes: LIMITS.snapshotBytes, depth: 2 * LIMITS.depth };
+export const SNAPSHOT_LIMITS: BodyLimits = { bytes: LIMITS.snapshotBytes, depth: 2 * LIMITS.nesting };
 
 /** The request's JSON, whatever its content type says. No body at all reads as an empty object. */
 export async function readJson(c: Context, { bytes, depth }: BodyLimits): Promise<unknown> {

@@ -7,6 +7,8 @@ export interface ConnectOptions {
   cwd?: string;
   /** The simulation's limit for one tool call: 600 by default. A call that outlives it is cancelled. */
   toolTimeoutSeconds?: number;
+  /** Gives up on servers that are still starting. */
+  signal?: AbortSignal;
 }
 
 export interface McpConnection {
@@ -24,12 +26,16 @@ export async function connect(specs: readonly McpServerSpec[], options: ConnectO
   const close = async (): Promise<void> => {
     await Promise.all(servers.map((server) => server.close()));
   };
+  options.signal?.throwIfAborted();
+  options.signal?.addEventListener("abort", close);
   try {
     const lists = await Promise.all(servers.map((server) => server.open()));
     return { tools: withoutClashes(lists.flat()), close };
   } catch (error) {
     await close();
     throw error;
+  } finally {
+    options.signal?.removeEventListener("abort", close);
   }
 }
 

@@ -6,7 +6,7 @@ export { fromMcpResult, type McpResult, toMcpResult } from "./mcp-result.js";
 export { type AgentWorld, type Caller, DEFAULT_ROLE, type Extension, type Method, URIS } from "./method.js";
 export { Protocol } from "./protocol.js";
 export { Refusal, statusOf } from "./refusal.js";
-export type { RunReport } from "./run-until.js";
+export { isAtWork, type RunReport } from "./run-until.js";
 export { type CallFor, callAsAgent, callAsController } from "./step.js";
 export { CONTROL_TOKEN_VARIABLE, childEnvironment } from "./token.js";
 export { streamEvents } from "./triggers.js";

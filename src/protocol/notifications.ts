@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { nameSchema, notificationsConfigSchema, takeSchema } from "../spec/index.js";
+import { checkSettingsSchema, nameSchema, takeRequestSchema } from "../spec/index.js";
 import { checked, type Extension, URIS } from "./method.js";
 
 export const notifications: Extension = {
@@ -9,7 +9,7 @@ export const notifications: Extension = {
     config: {
       verb: "POST",
       endpoint: "/notifications/config",
-      request: notificationsConfigSchema,
+      request: checkSettingsSchema,
       handle: ({ sim }, body) => sim.configureNotifications(body),
     },
     state: {
@@ -20,7 +20,7 @@ export const notifications: Extension = {
     take: {
       verb: "POST",
       endpoint: "/notifications/take",
-      request: takeSchema,
+      request: takeRequestSchema,
       handle: ({ sim }, body) => sim.takeNotifications(body),
     },
     clear: {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { LogKind } from "../kernel/index.js";
+import type { LogKind, TriggerRow } from "../kernel/index.js";
 import type { RunOptions, Simulation } from "../runtime/index.js";
 import { endSchema, nameSchema, parseWith } from "../spec/index.js";
 import { InputError, type Moment, resolveMoment } from "../time/index.js";
@@ -73,8 +73,8 @@ export async function runUntil(sim: Simulation, request: RunRequest, callerSigna
     callerSignal?.removeEventListener("abort", abort);
     unsubscribe();
   }
-  const busy = stopped === "timeout" ? busyTriggers(sim) : [];
-  return { due: [...due], acted: [...acted], failed: [...failed], stopped, busy };
+  const busy = stopped === "timeout" ? sim.state().triggers.filter(isAtWork) : [];
+  return { due: [...due], acted: [...acted], failed: [...failed], stopped, busy: busy.map(({ id }) => id) };
 }
 
 /** The run resolves to true if it was to go to the next event, and did. */
@@ -94,11 +94,7 @@ function endOf({ t0 }: Simulation, moment: Moment): number | undefined {
   return Number.isFinite(end) ? end : undefined;
 }
 
-function busyTriggers(sim: Simulation): string[] {
-  const { triggers } = sim.state();
-  return triggers
-    .filter(
-      ({ status, waiting, evaluating }) => evaluating || ((status === "firing" || status === "queued") && !waiting),
-    )
-    .map(({ id }) => id);
+/** Whether a trigger keeps the world from settling. A fire that waits for a later instant does not. */
+export function isAtWork({ status, waiting, evaluating }: TriggerRow): boolean {
+  return evaluating || ((status === "firing" || status === "queued") && !waiting);
 }

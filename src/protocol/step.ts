@@ -9,7 +9,7 @@ import { Refusal } from "./refusal.js";
 
 const FAILURE_STATUSES: Record<CallFailure, number> = {
   disabled: 403,
-  refused: 403,
+  refused: 400,
   unknown: 404,
   timeout: 504,
   lost: 500,
@@ -25,15 +25,25 @@ function stepSchema<Tag extends z.ZodRawShape>(tag: Tag) {
 }
 
 /** Calls a tool in the way that fits the port. */
-export type CallFor = (sim: AgentWorld, tool: string, args: JsonObject, options: CallOptions) => Promise<ToolResult>;
+export type CallFor = (
+  sim: Pick<AgentWorld, "callTool">,
+  tool: string,
+  args: JsonObject,
+  options: CallOptions,
+) => Promise<ToolResult>;
 
 export const callAsController: CallFor = (sim, tool, args, options) => sim.callTool(tool, args, options);
 
 /** Gives one answer for a hidden, a disabled and an unknown tool, so that an agent cannot probe for what is to come. */
 export const callAsAgent: CallFor = async (sim, tool, args, options) => {
   const result = await sim.callTool(tool, args, options);
-  const refused = result.failure === "disabled" || result.failure === "unknown" || result.failure === "refused";
-  return refused ? { isError: true, value: `The tool ${quote(tool)} is not available`, failure: "disabled" } : result;
+  if (result.failure === "disabled" || result.failure === "unknown") {
+    return { isError: true, value: `The tool ${quote(tool)} is not available`, failure: "disabled" };
+  }
+  // The simulation's own words for this may name a trigger.
+  if (result.failure === "refused")
+    return { ...result, value: "The call has bad arguments, or too many calls are waiting" };
+  return result;
 };
 
 export function describeTool({ name, description, parameters }: ToolListing): object {

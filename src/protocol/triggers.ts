@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { nameSchema, registrationSchema } from "../spec/index.js";
+import { idsSchema, registrationSchema } from "../spec/index.js";
 import { seqSchema } from "./journal.js";
 import { checked, type Extension, type Method, URIS } from "./method.js";
 
@@ -34,7 +34,7 @@ export const triggers: Extension = {
     remove: {
       verb: "POST",
       endpoint: "/triggers/remove",
-      ...checked(z.strictObject({ ids: z.array(nameSchema) }), ({ sim }, { ids }) => ({
+      ...checked(z.strictObject({ ids: idsSchema }), ({ sim }, { ids }) => ({
         ok: true,
         ...sim.remove(ids),
       })),

@@ -1,8 +1,10 @@
-import { LIMITS, type LogEntry, type TriggerRow, type TriggersState } from "../kernel/index.js";
+import type { LogEntry, TriggerRow, TriggersState } from "../kernel/index.js";
 import type { SimulationEvent } from "../runtime/index.js";
 import { formatInstant, MILLISECOND } from "../time/index.js";
 
-const { logHead: HEAD, logTail: TAIL } = LIMITS;
+/** The protocol shows this many of the log's first entries, and of its last. */
+const HEAD = 1000;
+const TAIL = 9000;
 
 type RowTimes = { detected?: number; fired?: number; failed?: number };
 

@@ -1,11 +1,11 @@
 // The extensions with a method or two: role rules, the tools by server, the trajectory and snapshots.
 import { z } from "zod";
 import type { Simulation } from "../runtime/index.js";
-import { nameSchema } from "../spec/index.js";
+import { nameSchema, toolListSchema } from "../spec/index.js";
 import { checked, type Extension, type Method, URIS } from "./method.js";
 import { describeTool } from "./step.js";
 
-const ruleSchema = z.strictObject({ role: nameSchema, tools: z.union([z.literal("*"), z.array(nameSchema)]) });
+const ruleSchema = z.strictObject({ role: nameSchema, tools: toolListSchema });
 
 export const disableTool: Extension = {
   uri: URIS.disableTool,
