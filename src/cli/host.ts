@@ -6,6 +6,11 @@ export function hostUserCode(): void {
   globalThis.console = new Console(process.stderr);
 }
 
+/** Node queues what a slow reader has not taken yet, which for a long log could be gigabytes. This makes writes wait. */
+export function keepPaceWithReader(): void {
+  (process.stdout as { _handle?: { setBlocking?(blocks: boolean): void } })._handle?.setBlocking?.(true);
+}
+
 /** Ends the process once its output is written, even if a module has left a timer or a socket open. */
 export function exitWhenFlushed(): void {
   setImmediate(() => process.stdout.write("", () => process.stderr.write("", () => process.exit())));

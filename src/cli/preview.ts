@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { addScenarioFlags, parseSeed } from "./flags.js";
-import { exitWhenFlushed, hostUserCode } from "./host.js";
+import { exitWhenFlushed, hostUserCode, keepPaceWithReader } from "./host.js";
 import type { PreviewFlags } from "./preview-action.js";
 
 export function definePreview(program: Command): void {
@@ -14,6 +14,7 @@ export function definePreview(program: Command): void {
     .option("--json", "print the whole firing log, one entry a line");
   addScenarioFlags(command).action(async (file: string, flags: PreviewFlags) => {
     hostUserCode();
+    keepPaceWithReader();
     const { preview } = await import("./preview-action.js");
     await preview(file, flags).finally(exitWhenFlushed);
   });

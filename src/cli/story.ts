@@ -1,15 +1,16 @@
 // A record, told as who did what at which simulated time.
-import { textOf } from "../agent/parts.js";
+import { type Part, textOf } from "../agent/index.js";
 import { asText, isJsonObject, type Json, type JsonObject, type LogEntry } from "../kernel/index.js";
 import type { RecordEntry } from "../record/index.js";
 import type { CallEvent } from "../runtime/index.js";
 import { parseInstant } from "../time/index.js";
 import { localTime, shortTime, spokenDuration } from "./local-time.js";
-import { clip, paint, print, type Style, safe, terminalWidth } from "./terminal.js";
+import { clip, paint, print, type Style, safe, terminalWidth, wrap } from "./terminal.js";
 
 const TIME_WIDTH = 8;
 const WHO_WIDTH = 14;
 const MAX_LINES = 500;
+const MAX_ROWS_A_LINE = 3;
 
 interface Line {
   who: string;
@@ -50,8 +51,10 @@ export class Story {
     if (day !== this.day) print(`\n${paint("bold", day)}`);
     const stamp = day === this.day && time === this.time ? "" : time;
     const name = clip(safe(who), 2 * WHO_WIDTH).padEnd(WHO_WIDTH);
-    const room = Math.max(terminalWidth() - TIME_WIDTH - name.length - 6, 2 * WHO_WIDTH);
-    const text = clip(safe(what.slice(0, room + 1)), room);
+    const indent = TIME_WIDTH + name.length + 6;
+    const room = Math.max(terminalWidth() - indent, 2 * WHO_WIDTH);
+    const rows = wrap(safe(what.slice(0, room * MAX_ROWS_A_LINE + 1)), room, MAX_ROWS_A_LINE);
+    const text = rows.join(`\n${" ".repeat(indent)}`);
     print(`  ${stamp.padEnd(TIME_WIDTH)}  ${paint(color, name)}  ${tone ? paint(tone, text) : text}`);
     this.told++;
     this.day = day;
@@ -66,7 +69,7 @@ export class Story {
       case "message": {
         const who = entry.agent === "default-agent" ? "agent" : entry.agent;
         this.agentsByRole.set(entry.agent_role, who);
-        const what = `“${textOf(entry.parts).replace(/\s*\n\s*/g, " ")}”`;
+        const what = `“${textOf(entry.parts as Part[]).replace(/\s*\n\s*/g, " ")}”`;
         return entry.role === "agent"
           ? { who, what, color: "cyan" }
           : { who: "user", what, color: "magenta", tone: "dim" };

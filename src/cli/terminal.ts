@@ -27,12 +27,26 @@ export function safeLines(text: string): string {
 
 /** Colours text that is already safe, if the stream shows colours. */
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  return styleText(style, text, { stream });
+  // Given a list of styles, Node 20 colours the text whatever the stream is.
+  return [style].flat().reduce((painted, one) => styleText(one, painted, { stream }), text);
 }
 
 /** Cuts text to a length, and marks the cut. */
 export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, Math.max(length - 1, 0))}…` : text;
+}
+
+/** Breaks text into lines, between words where it can, and marks what does not fit in them. */
+export function wrap(text: string, width: number, maxLines: number): string[] {
+  const lines: string[] = [];
+  let rest = text;
+  while (rest.length > width && lines.length < maxLines - 1) {
+    const space = rest.lastIndexOf(" ", width);
+    const cut = space > width / 2 ? space : width;
+    lines.push(rest.slice(0, cut));
+    rest = rest.slice(cut).trimStart();
+  }
+  return [...lines, clip(rest, width)];
 }
 
 export function terminalWidth(): number {

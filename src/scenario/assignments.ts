@@ -3,6 +3,8 @@ import type { Assignments } from "./types.js";
 
 /** A path, a URL or a command may hold `=` too, but only after something that no name has. */
 const NAMED = /^([^\s=:./\\][^\s=:]*)=(.*)$/s;
+/** A server's command line may start by setting a variable. */
+const VARIABLE = /^[A-Z_][A-Z\d_]*=\S*\s/;
 
 /** The values of a flag that takes `NAME=VALUE`, or a bare value for every name. */
 export class Flag {
@@ -14,7 +16,8 @@ export class Flag {
     assignments: Assignments = [],
   ) {
     for (const assignment of [assignments].flat()) {
-      const [, name = null, value = assignment] = NAMED.exec(assignment) ?? [];
+      const isBare = flag === "mcp" && VARIABLE.test(assignment);
+      const [, name = null, value = assignment] = (isBare ? null : NAMED.exec(assignment)) ?? [];
       if (value === "") throw new InputError(`--${flag} ${quote(assignment)} gives no value`);
       this.values.set(name, [...(this.values.get(name) ?? []), value]);
     }

@@ -11,6 +11,7 @@ import { loadExpectations } from "./expectations-file.js";
 import { type Form, readForm } from "./form.js";
 import { Loader, type Purpose } from "./loader.js";
 import { DEFAULT_AGENT, type Plan, type Verifier } from "./plan.js";
+import { withoutConnections } from "./secrets.js";
 import type { Source } from "./source.js";
 import { compileSteps, deployedRoles, deploymentsOf, draftSteps } from "./steps/index.js";
 
@@ -34,7 +35,7 @@ export async function compilePlan(source: Source, seed: number, options: Purpose
   const plan: Plan = {
     place: source.place,
     name: form.name ?? source.name,
-    source: stepsFile && isJsonObject(data) ? { ...data, steps: written } : data,
+    source: withoutConnections(stepsFile && isJsonObject(data) ? { ...data, steps: written } : data),
     seed: form.seed,
     envs: envs.all,
     steps,

@@ -1,30 +1,22 @@
 // What the schemas of files and of steps share.
 import { z } from "zod";
-import { isJsonObject, type JsonObject } from "../kernel/index.js";
+import type { JsonObject } from "../kernel/index.js";
 import { nameSchema } from "../spec/index.js";
 import { InputError } from "../time/index.js";
 
-// Each of these is checked by its own compiler, which names the item in a refusal. The JSON Schema fills them in.
-export const triggerSlot = z.unknown();
-export const expectationSlot = z.unknown();
-export const agentTriggerSlot = z.unknown();
-export const stepSlot = z.unknown();
+/** An item that its own compiler checks, and names in a refusal. The JSON Schema defines it under this name. */
+function slot(name: string): z.ZodUnknown {
+  return z.unknown().meta({ $ref: `#/definitions/${name}` });
+}
+
+export const triggerSlot = slot("trigger");
+export const agentTriggerSlot = slot("agent_trigger");
+export const expectationSlot = slot("expectation");
+export const stepSlot = slot("step");
 
 export const namesSchema = z.array(nameSchema);
 export const secondsSchema = z.number().positive();
 export const countSchema = z.int().positive();
-
-/** An object whose keys are names. Unlike `z.record`, it keeps one called `__proto__`. */
-export function byName<Schema extends z.ZodType>(schema: Schema): z.ZodType<Map<string, z.output<Schema>>> {
-  const toMap = (value: unknown): unknown => (isJsonObject(value) ? new Map(Object.entries(value)) : value);
-  const map = z.map(nameSchema, schema, { error: "expected an object" });
-  const named = z.preprocess(toMap, map);
-  recordsOf.set(named, z.record(nameSchema, schema));
-  return named;
-}
-
-/** What the JSON Schema says in place of each `byName`. */
-export const recordsOf = new Map<z.ZodType, z.ZodType>();
 
 const WITHDRAWN = new Map([
   ["between_turns", "use post_turn_hooks with the next-env-event hook"],

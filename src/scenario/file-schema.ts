@@ -4,6 +4,7 @@ import { agentSchema, hookEntrySchema, thinkTimeSchema } from "../agent/index.js
 import { mcpServersSchema } from "../mcp/index.js";
 import {
   endSchema,
+  entriesOf,
   hoursSchema,
   momentSchema,
   nameSchema,
@@ -13,7 +14,6 @@ import {
 } from "../spec/index.js";
 import {
   agentTriggerSlot,
-  byName,
   countSchema,
   expectationSlot,
   namesSchema,
@@ -82,7 +82,7 @@ export const shortFormSchema = z.strictObject({
   scheduled_checks: z.union([z.boolean(), checksSchema]).optional().describe("Lets the agent schedule its own wakes."),
   triggers: z.array(triggerSlot).optional().describe("What the world does."),
   watch_roles: namesSchema.optional().describe("The roles whose calls triggers hear: the agent's by default."),
-  executors: byName(memberSchema).optional().describe("Who carries out nl actions, by name."),
+  executors: entriesOf(memberSchema).optional().describe("Who carries out nl actions, by name."),
   executor: memberSchema.optional().describe("Who carries out nl actions that name no executor."),
   agent_triggers: z.array(agentTriggerSlot).optional().describe("The user's scripted answers."),
   user: agentSchema.optional().describe("A simulated user, whom a hook may ask."),
@@ -93,11 +93,11 @@ export const shortFormSchema = z.strictObject({
 export const stepsFormSchema = z.strictObject({
   steps: z.union([z.array(stepSlot), nameSchema]).describe("AgentEnv's task steps, or the path of a file of them."),
   ...sharedKeys,
-  envs: byName(z.union([nameSchema, envSchema]))
+  envs: entriesOf(z.union([nameSchema, envSchema]))
     .optional()
     .describe("A tools module, or more, for each env id."),
-  agents: byName(memberSchema).optional().describe("An agent, and its role, for each agent name."),
-  hooks: byName(nameSchema).optional().describe("A module for each hook that a step names."),
+  agents: entriesOf(memberSchema).optional().describe("An agent, and its role, for each agent name."),
+  hooks: entriesOf(nameSchema).optional().describe("A module for each hook that a step names."),
 });
 
 // Most values go on as they were written, since the steps and the loop compile them.

@@ -5,7 +5,7 @@ import { messageOf } from "../time/index.js";
 import { Flag } from "./assignments.js";
 import { importFunction } from "./modules.js";
 import { readDataFile } from "./read-file.js";
-import { within } from "./refusals.js";
+import { withPlace } from "./refusals.js";
 import type { Document, Source } from "./source.js";
 import type { LoadOptions } from "./types.js";
 
@@ -55,7 +55,7 @@ export class Loader {
   }
 
   data({ value, baseDir }: Reference): Promise<Json> {
-    return within(value, () => readDataFile(this.use(resolve(baseDir, value))));
+    return withPlace(value, () => readDataFile(this.use(resolve(baseDir, value))));
   }
 
   /** Null only in a preview. */

@@ -1,6 +1,6 @@
-import type { Json } from "../kernel/index.js";
+import { type Json, LIMITS } from "../kernel/index.js";
 import { InputError, messageOf } from "../time/index.js";
-import { faultAt, MAX_DEPTH, repeatedKey, tooDeep } from "./syntax-faults.js";
+import { faultAt, repeatedKey, tooDeep } from "./syntax-faults.js";
 
 /** `JSON.parse`, but it refuses deep nesting, and a key given twice, of which one would be lost in silence. */
 export function parseJson(text: string): Json {
@@ -26,7 +26,7 @@ function checkKeysAndDepth(text: string): void {
       for (offset++; offset < text.length && text[offset] !== '"'; offset++) if (text[offset] === "\\") offset++;
       stringEnd = offset;
     } else if (character === "{" || character === "[") {
-      if (keysByLevel.push(new Set()) > MAX_DEPTH) throw tooDeep(text, offset);
+      if (keysByLevel.push(new Set()) > LIMITS.nesting) throw tooDeep(text, offset);
     } else if (character === "}" || character === "]") {
       keysByLevel.pop();
     } else if (character === ":" && stringEnd > stringStart) {

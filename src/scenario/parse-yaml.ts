@@ -1,11 +1,10 @@
 // The library's own duplicate check and alias look-up each take quadratic time, so its tree is turned into JSON here.
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, parseDocument, type YAMLMap } from "yaml";
-import { isJsonObject, type Json, type JsonObject } from "../kernel/index.js";
+import { isJsonObject, type Json, type JsonObject, LIMITS } from "../kernel/index.js";
 import { quote } from "../time/index.js";
-import { faultAt, MAX_DEPTH, repeatedKey, tooDeep } from "./syntax-faults.js";
+import { faultAt, repeatedKey, tooDeep } from "./syntax-faults.js";
 
-const MAX_ALIASED_MEBIBYTES = 64;
-/** What a value counts for in that limit, besides its text. */
+/** Aliases may expand a file as far as the limit for JSON. This is what a value counts for, besides its text. */
 const BYTES_PER_VALUE = 32;
 const MERGE_KEY = "<<";
 
@@ -99,15 +98,15 @@ class TreeReader {
     this.reach(depth + anchored.levels, alias);
     this.size += anchored.size;
     this.aliasedSize += anchored.size;
-    if (this.aliasedSize > MAX_ALIASED_MEBIBYTES * 2 ** 20) {
-      const cause = `aliases expand past the limit of ${MAX_ALIASED_MEBIBYTES} MiB`;
+    if (this.aliasedSize > LIMITS.jsonBytes) {
+      const cause = `aliases expand past the limit of ${LIMITS.jsonBytes / 2 ** 20} MiB`;
       throw faultAt(this.text, alias.range[0], cause, "limit");
     }
     return anchored.value;
   }
 
   private reach(depth: number, node: ParsedNode): void {
-    if (depth > MAX_DEPTH) throw tooDeep(this.text, node.range[0]);
+    if (depth > LIMITS.nesting) throw tooDeep(this.text, node.range[0]);
     this.deepest = Math.max(this.deepest, depth);
   }
 }

@@ -6,7 +6,7 @@ import { defaultEnd, endOf } from "./ends.js";
 import { loadFor } from "./load.js";
 import type { EnvPlan, Plan, Stage } from "./plan.js";
 import { FireTally, type TriggerPreview } from "./preview-triggers.js";
-import { within } from "./refusals.js";
+import { withPlace } from "./refusals.js";
 import { closeStage, dryStage, type KnownTools, rehearse, rehearseStep } from "./rehearsal.js";
 import { headerOf } from "./run.js";
 import type { ScenarioInput } from "./source.js";
@@ -42,9 +42,9 @@ export async function previewScenario(input: ScenarioInput, options: PreviewOpti
   const { seed } = scenario;
   const warnings = [...plan.warnings];
   const known = knownTools(plan, seed, warnings);
-  await within(plan.place, () => rehearse(plan, known));
+  await withPlace(plan.place, () => rehearse(plan, known));
   const clock = plan.envs.find((env) => env.clock)?.clock ?? null;
-  const until = await within("--until", () => readUntil(options.until, clock?.t0));
+  const until = await withPlace("--until", () => readUntil(options.until, clock?.t0));
 
   const recorder = new Recorder({
     ...headerOf(plan, seed),

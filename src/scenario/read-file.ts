@@ -1,11 +1,11 @@
 import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
-import type { Json } from "../kernel/index.js";
+import { type Json, LIMITS } from "../kernel/index.js";
 import { InputError, messageOf } from "../time/index.js";
 import { parseJson } from "./parse-json.js";
 
 const MEBIBYTE = 1024 * 1024;
-const MAX_MEBIBYTES = { JSON: 64, YAML: 4 };
+const MAX_MEBIBYTES = { JSON: LIMITS.jsonBytes / MEBIBYTE, YAML: LIMITS.yamlBytes / MEBIBYTE };
 
 const READ_FAULTS = new Map([
   ["ENOENT", "there is no such file"],

@@ -7,7 +7,7 @@ export function placed(place: string | null, error: unknown): unknown {
     : error;
 }
 
-export async function within<T>(place: string | null, work: () => T | Promise<T>): Promise<T> {
+export async function withPlace<T>(place: string | null, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {

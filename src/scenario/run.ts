@@ -4,7 +4,7 @@ import { Recorder, type RecorderOptions } from "../record/index.js";
 import { InputError, messageOf } from "../time/index.js";
 import { readWorld, runOut } from "./finish.js";
 import type { LiveRun, Plan, Stage } from "./plan.js";
-import { placed, within } from "./refusals.js";
+import { placed, withPlace } from "./refusals.js";
 import { type KnownTools, rehearse } from "./rehearsal.js";
 import { runSteps } from "./step-graph.js";
 import type { RunOptions, RunResult, Scenario } from "./types.js";
@@ -34,7 +34,7 @@ export async function runScenario(scenario: Scenario, options: RunOptions = {}):
   const world = new World(seed, options);
   let recorder: Recorder | undefined;
   try {
-    const tools = await within(plan.place, async () => {
+    const tools = await withPlace(plan.place, async () => {
       await world.open(plan);
       return rehearseOnce(plan, await world.toolNames());
     });
@@ -88,7 +88,6 @@ async function play(plan: Plan, world: World, live: LiveRun): Promise<RunResult>
     for (const reading of await readWorld(plan, stage, at)) recorder.add(reading);
     end(at, isExhausted);
     graded = grade(recorder.entries, plan.expectations);
-    if (fault) graded = { ...graded, score: 0, passed: false };
     for (const entry of gradeEntries(graded, at)) recorder.add(entry);
   } catch (error) {
     if (signal?.aborted) fault = { reason: INTERRUPTED, error: asError(signal.reason) };

@@ -1,7 +1,6 @@
 // What JSON and YAML files are both refused for.
-import { InputError, type InputErrorCode, quote } from "../time/errors.js";
-
-export const MAX_DEPTH = 64;
+import { LIMITS } from "../kernel/index.js";
+import { InputError, type InputErrorCode, quote } from "../time/index.js";
 
 export function faultAt(text: string, offset: number, cause: string, code?: InputErrorCode): InputError {
   const lines = text.slice(0, offset).split("\n");
@@ -9,7 +8,7 @@ export function faultAt(text: string, offset: number, cause: string, code?: Inpu
 }
 
 export function tooDeep(text: string, offset: number): InputError {
-  return faultAt(text, offset, `the nesting is past the limit of ${MAX_DEPTH} levels`, "limit");
+  return faultAt(text, offset, `the nesting is past the limit of ${LIMITS.nesting} levels`, "limit");
 }
 
 export function repeatedKey(text: string, offset: number, key: string): InputError {

@@ -1,8 +1,8 @@
 import { asExecutor, connectGateway, type Env, localEnv } from "../agent/index.js";
 import { combineTools, connect } from "../mcp/index.js";
 import type { Recorder } from "../record/index.js";
-import { type Executor, type Listener, Simulation } from "../runtime/index.js";
-import { InputError, quote } from "../time/index.js";
+import { type Executor, type Listener, Simulation, type ToolsFactory } from "../runtime/index.js";
+import { InputError, messageOf, quote } from "../time/index.js";
 import type { EnvPlan, ExecutorPlan, Plan } from "./plan.js";
 import { closeStage, type KnownTools } from "./rehearsal.js";
 import type { RunOptions } from "./types.js";
@@ -51,7 +51,7 @@ export class World {
   }
 
   private async simulate(env: EnvPlan, listener: Listener): Promise<Simulation> {
-    let tools = env.tools ?? {};
+    let tools = env.tools ? refusingOnThrow(env.tools) : {};
     if (env.mcp) {
       const connection = await connect(env.mcp.servers, { cwd: env.mcp.cwd });
       this.started.push(connection);
@@ -84,6 +84,16 @@ export class World {
     this.started.push(executor);
     return executor;
   }
+}
+
+function refusingOnThrow(factory: ToolsFactory): ToolsFactory {
+  return (context) => {
+    try {
+      return factory(context);
+    } catch (error) {
+      throw new InputError(`the tools module failed: ${messageOf(error)}`);
+    }
+  };
 }
 
 const BUILT_IN_SERVER = "gateway";

@@ -18,5 +18,5 @@ async function dealWith({ from, subject }, callTool) {
     await callTool("pay_invoice", { invoice });
     return `I paid invoice ${invoice}.`;
   }
-  return `"${subject}" needs no answer.`;
+  return `The mail from ${from} needs no answer.`;
 }

@@ -3,7 +3,7 @@ start: 2026-03-02T08:00:00Z # a Monday
 end: P5D
 tools: ./inbox.js
 agent: ./assistant.js
-prompt: Look after my inbox this week. Answer people promptly, pay bills on time and ignore the adverts.
+prompt: Look after my inbox this week. Answer people, pay bills and ignore adverts.
 
 triggers:
   # An event at a fixed instant.
@@ -12,7 +12,7 @@ triggers:
     actions:
       - type: tool
         tool: deliver_email
-        args: { from: office@school.example, subject: "Pick-up moves to 14:30, please confirm" }
+        args: { from: office@school.example, subject: "Pick-up at 14:30, please confirm" }
 
   # The school answers two hours after the agent writes to it.
   - id: school-reply
@@ -45,11 +45,11 @@ triggers:
 
   # Noise at random times, which are the same for the same seed.
   - id: advert
-    when: { type: time, every: { dist: exp, mean: P1DT6H } }
+    when: { type: time, every: { dist: exp, mean: P1DT6H }, count: 3 }
     actions:
       - type: tool
         tool: deliver_email
-        args: { from: deals@shop.example, subject: "Offer ${fire.number}: everything must go" }
+        args: { from: deals@shop.example, subject: Everything must go }
 
 expect:
   - id: confirms-pickup

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../kernel/index.js";
 import { nameSchema, rateSchema, timeZoneSchema } from "../../spec/index.js";
 import { formatInstant, parseInstant } from "../../time/index.js";
 import { defined } from "../fields.js";
-import { within } from "../refusals.js";
+import { withPlace } from "../refusals.js";
 import { addMetadata, envKeys, envOn, requestTimeout, stepKind } from "./kind.js";
 
 export const CLOCK = "urn:agentenv:clock/v1";
@@ -27,7 +27,7 @@ export const syncEnvClock = stepKind(
   },
   async (fields, { envs }) => {
     const { id, env_id, virtual_seconds_per_real_second: rate, timezone, timeout_seconds: timeoutSeconds } = fields;
-    const t0 = await within("virtual_time", () => parseInstant(fields.virtual_time, timezone));
+    const t0 = await withPlace("virtual_time", () => parseInstant(fields.virtual_time, timezone));
     const written = defined({
       step_id: id,
       env_id,

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { isJsonObject, type Json, type JsonObject } from "../../kernel/index.js";
-import { compileRegistration, hoursSchema, nameSchema } from "../../spec/index.js";
+import { compileRegistration, entriesOf, hoursSchema, nameSchema } from "../../spec/index.js";
 import { InputError, quote } from "../../time/index.js";
 import { urlOf } from "../cast.js";
-import { byName, defined, namesSchema, secondsSchema, triggerSlot } from "../fields.js";
+import { defined, namesSchema, secondsSchema, triggerSlot } from "../fields.js";
 import type { EnvPlan } from "../plan.js";
 import { addMetadata, envKeys, envOn, type Setting, stepKind } from "./kind.js";
 
@@ -14,7 +14,7 @@ export const registerEnvTriggers = stepKind(
     watch_roles: namesSchema.optional(),
     executor_agent_name: nameSchema.optional().describe("Who carries out nl actions that name no executor."),
     executor_timeout_seconds: secondsSchema.optional(),
-    executor_hours: byName(hoursSchema).optional().describe("Working hours by agent name."),
+    executor_hours: entriesOf(hoursSchema).optional().describe("Working hours by agent name."),
     await_fired: namesSchema.default([]).describe("Triggers of this step that must reach await_status before it ends."),
     await_status: z.enum(["armed", "firing", "queued", "fired", "failed", "cancelled"]).default("fired"),
     await_timeout_seconds: secondsSchema.default(120),

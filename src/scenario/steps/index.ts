@@ -5,7 +5,7 @@ import { InputError, quote } from "../../time/index.js";
 import type { Deployment } from "../envs.js";
 import { givenKeys } from "../fields.js";
 import type { Step, Task } from "../plan.js";
-import { placed, within } from "../refusals.js";
+import { placed, withPlace } from "../refusals.js";
 import { type Linked, linkSteps } from "../step-graph.js";
 import { registerAgentTriggers } from "./agent-triggers.js";
 import { setEnvClockRate, syncEnvClock } from "./clock.js";
@@ -88,6 +88,6 @@ export async function compileSteps(steps: DraftStep[], setting: Setting): Promis
   }
   for (const step of steps) {
     const kind = options.skipStep?.includes(step.type) ? undefined : STEP_KINDS.get(step.type);
-    if (kind) Object.assign(step, await within(step.place, () => kind.compile(step.written, setting)));
+    if (kind) Object.assign(step, await withPlace(step.place, () => kind.compile(step.written, setting)));
   }
 }

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import { BUILT_IN_HOOKS } from "../../agent/clock-hook-params.js";
-import { type LoadedHook, loadHooks, type PostTurnHook } from "../../agent/index.js";
+import { BUILT_IN_HOOKS, type LoadedHook, loadHooks, type PostTurnHook } from "../../agent/index.js";
 import type { JsonObject } from "../../kernel/index.js";
 import type { Loader } from "../loader.js";
 import type { Setting } from "./kind.js";
