@@ -46,7 +46,7 @@ async function report(folder: string, { expect, scenario, html, json }: ReportFl
 
   const page = html ?? join(dirname(recordPath(folder)), TIMELINE_FILE);
   const title = expect && `${(entries[0] as HeaderEntry).name ?? "Run"}, graded by ${basename(expect)}`;
-  writeFileSync(page, renderTimeline(entries, { grade, title }));
+  writeFileSync(page, renderTimeline(entries, { grade, title, expect: expectations?.source }));
   note(`Timeline: ${page}`);
   process.exitCode = passed ? EXIT.fine : EXIT.unmet;
 }

@@ -12,18 +12,21 @@ function field(value: Json | undefined, key: Json | undefined): Json | undefined
   return isJsonObject(value) && typeof key === "string" ? value[key] : undefined;
 }
 
-/** The hours of whoever carries out an action, in the short form of a scenario or in a step. */
-function executorHours(step: JsonObject, { type, executor = step.executor_agent_name }: JsonObject): Json | undefined {
+/** The hours of whoever carries out an action. In the short form, the scenario is its own only step. */
+function executorHours(scenario: Json | undefined, step: JsonObject, action: JsonObject): Json | undefined {
+  const { type, executor = step.executor_agent_name } = action;
   if (type !== "nl") return undefined;
-  const named = field(step.executor_hours, executor) ?? field(field(step.executors, executor), "hours");
-  return executor === undefined ? field(step.executor, "hours") : named;
+  if (executor === undefined) return field(step.executor, "hours");
+  const member = field(step.executors ?? field(scenario, "agents"), executor);
+  return field(step.executor_hours, executor) ?? field(member, "hours");
 }
 
-function hoursOfTrigger(step: JsonObject, { when, actions }: JsonObject): (Json | undefined)[] {
+function hoursOfTrigger(scenario: Json | undefined, step: JsonObject, trigger: JsonObject): (Json | undefined)[] {
+  const { when, actions } = trigger;
   return [
     field(when, "hours"),
     field(field(when, "offset"), "hours"),
-    ...objectsIn(actions).flatMap((action) => [field(action.delay, "hours"), executorHours(step, action)]),
+    ...objectsIn(actions).flatMap((action) => [field(action.delay, "hours"), executorHours(scenario, step, action)]),
   ];
 }
 
@@ -41,7 +44,7 @@ export class ClosedHours {
     this.end = end;
     for (const step of objectsIn(field(header?.scenario, "steps") ?? header?.scenario)) {
       for (const trigger of objectsIn(step.triggers)) {
-        const hours = this.indexesOf(hoursOfTrigger(step, trigger));
+        const hours = this.indexesOf(hoursOfTrigger(header?.scenario, step, trigger));
         if (hours.length > 0) getOrAdd(this.triggers, trigger.id, () => []).push({ env: step.env_id, hours });
       }
     }

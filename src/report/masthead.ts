@@ -4,7 +4,7 @@ import { html, type Markup } from "./html.js";
 import { type Kind, LOOKS, type Timeline } from "./timeline.js";
 import { countInWords, spanInWords } from "./words.js";
 
-/** A badge for each kind of verdict that has a count, the good ones first. */
+/** A badge for each kind of verdict that has a count. */
 export function verdictBadges(counts: Partial<Record<Kind, number>>): Markup[] {
   return Object.entries(LOOKS).flatMap(([kind, { name, tone }]) => {
     const count = counts[kind as Kind];
@@ -15,11 +15,11 @@ export function verdictBadges(counts: Partial<Record<Kind, number>>): Markup[] {
 function outcome({ verdicts, score, passed }: Grade): Markup {
   const counts: Partial<Record<Kind, number>> = {};
   for (const { verdict } of verdicts) counts[verdict] = (counts[verdict] ?? 0) + 1;
-  // Rounded down, so that a run that failed never shows 1.00.
-  const shown = (Math.floor(score * 100 + 1e-9) / 100).toFixed(2);
+  // Rounded down, so that a run that failed never shows 1.
+  const shown = Math.floor(score * 1000) / 1000;
   return html`<div class="outcome">
 <div class="badges">${verdictBadges(counts)}</div>
-<div class="score ${passed ? "good" : "bad"}">${passed ? "Passed" : "Failed"} <small>score ${shown}</small></div>
+<div class="score ${passed ? "good" : "bad"}">${passed ? "Passed" : "Not passed"} <small>score ${shown}</small></div>
 </div>`;
 }
 

@@ -8,6 +8,8 @@ interface Look {
   tone: Tone;
   /** An SVG path around the origin. A kind that has none is drawn as a bar. */
   symbol?: string;
+  /** Pixels below the middle of its track, so that a message and its reply both show at one instant. */
+  drop?: number;
   /** Counts against the score. */
   isFault?: true;
 }
@@ -22,14 +24,14 @@ const looks = {
   cancelled: { name: "Cancelled", tone: "muted", symbol: "M-4-4h8v8h-8ZM-2.5-2.5v5h5v-5Z" },
   fired: { name: "Fired", tone: "world", symbol: DOT },
   failed: { name: "Failed", tone: "bad", symbol: CROSS },
-  message: { name: "Message", tone: "muted", symbol: "M-5-7h10l-5 7Z" },
-  reply: { name: "Reply", tone: "agent", symbol: "M-5 7h10l-5-7Z" },
+  message: { name: "Message", tone: "muted", symbol: "M-5-3.5h10l-5 7Z", drop: -4 },
+  reply: { name: "Reply", tone: "agent", symbol: "M-5 3.5h10l-5-7Z", drop: 4 },
   call: { name: "Tool call", tone: "agent", symbol: DIAMOND },
   call_error: { name: "Failed call", tone: "bad", symbol: DIAMOND },
   not_triggered: { name: "not triggered", tone: "muted" },
   open: { name: "open", tone: "muted" },
-  kept: { name: "kept", tone: "good" },
   on_time: { name: "on time", tone: "good" },
+  kept: { name: "kept", tone: "good" },
   duplicate: { name: "duplicate", tone: "extra", isFault: true },
   early: { name: "early", tone: "warn", isFault: true },
   late: { name: "late", tone: "warn", isFault: true },

@@ -12,10 +12,10 @@ class TicklessError(Exception):
 class TicklessEnv:
     """An observation is the text of a message to the agent, and an action is its reply."""
 
-    def __init__(self, scenario, *flags, command=("npx", "--no", "tickless")):
+    def __init__(self, scenario, *flags, command=None):
         self._seeds = random.Random()
         self._process = subprocess.Popen(
-            [*command, "episode", str(scenario), *flags],
+            [*(command or ("npx", "--no", "tickless")), "episode", str(scenario), *flags],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",

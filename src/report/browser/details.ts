@@ -1,6 +1,7 @@
 import type { Item } from "../timeline.js";
 import { spanInWords } from "../words.js";
 import type { WallClock } from "./clock.js";
+import { definitionOf } from "./definition.js";
 import { badge, button, byId, element } from "./dom.js";
 import { Entries, type Entry } from "./entries.js";
 import { verdictTable } from "./verdicts.js";
@@ -30,7 +31,7 @@ function factList(facts: Fact[]): HTMLElement {
 
 /** A log entry's own fields are lifted to the top, and the instant is left to the facts beside it. */
 function entryCard({ type, at: _at, entry, ...fields }: Entry): HTMLElement {
-  const { kind = type, seq: _seq, ...logged } = (entry ?? {}) as Entry;
+  const { kind = type, seq: _seq, virtual_time: _time, ...logged } = (entry ?? {}) as Entry;
   const facts = Object.entries({ ...logged, ...fields })
     .filter(([, value]) => value !== null)
     .map(([name, value]): Fact => [name, typeof value === "string" ? value : JSON.stringify(value)]);
@@ -52,8 +53,8 @@ export function connectDetails(view: View): void {
     );
     if (!item) return [heading, element("p", "empty", "Nothing happened on this lane.")];
     const cards = element("div", "entries");
-    void Promise.all(item.entries.map((index) => entries.at(index))).then((found) =>
-      cards.append(...found.map(entryCard)),
+    void Promise.all([0, ...item.entries].map((index) => entries.at(index))).then(([header = {}, ...found]) =>
+      cards.append(...[...found, ...definitionOf(lane, header)].map(entryCard)),
     );
     return [heading, element("div", "body facts", factList(factsOf(item, view.clock)), cards)];
   };

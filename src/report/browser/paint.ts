@@ -50,13 +50,13 @@ function paintSelection(pen: Pen, item: Item, laneTop: number, scale: Scale): vo
 function paintItems(pen: Pen, lane: Lane, laneTop: number, scale: Scale): void {
   for (const shape of shapesOf(lane, scale, pen.width)) {
     const { item, left, right, hidden, limit } = shape;
-    const { tone, symbol } = LOOKS[item.kind];
+    const { tone, symbol, drop = 0 } = LOOKS[item.kind];
     const y = middleOf(item, laneTop);
     if (item.bounds) {
       paintWindow(pen, shape, item.bounds, y, scale);
     } else if (symbol) {
-      pen.symbol(tone, symbol, left, y);
-      if (item.label) pen.text("muted", hidden ? `${item.label} +${hidden}` : item.label, left + 9, y, limit - 8);
+      pen.symbol(tone, symbol, left, y + drop);
+      if (item.label) pen.text("muted", hidden ? `${hidden + 1} calls` : item.label, left + 9, y, limit - 8);
     } else {
       pen.box(tone, left, right, y - 7, 14, 0.18, 3);
       pen.text("muted", item.label, Math.max(left, 0) + 9, y, Math.min(right, limit) - 8);

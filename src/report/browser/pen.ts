@@ -32,8 +32,8 @@ export class Pen {
     this.context.fill();
   }
 
-  symbol(colour: Colour, path: string, x: number, y: number, alpha = 1): void {
-    this.use(colour, alpha);
+  symbol(colour: Colour, path: string, x: number, y: number): void {
+    this.use(colour, 1);
     this.context.translate(x, y);
     this.context.fill(new Path2D(path));
     this.context.translate(-x, -y);

@@ -11,7 +11,7 @@ export interface Ticks {
   minor: Tick[];
 }
 
-const MIN_GAP_PX = 84;
+const MIN_GAP_PX = 72;
 const WEEK = 7 * DAY;
 /** Stands for a calendar month, whatever its length. */
 const MONTH = 30 * DAY;
