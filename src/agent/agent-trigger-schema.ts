@@ -105,7 +105,7 @@ const actionSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("end") }),
 ]);
 
-const triggerSchema = z
+export const agentTriggerSchema = z
   .object({
     id: text(128).nullish(),
     once: z.boolean().default(true),
@@ -125,7 +125,7 @@ const triggerSchema = z
   )
   .refine(({ fingerprint }) => Buffer.byteLength(fingerprint) <= MAX_TRIGGER_BYTES, "expected at most 16 KiB");
 
-const batchSchema = z.object({ triggers: z.array(triggerSchema).min(1).max(MAX_AGENT_TRIGGERS) });
+const batchSchema = z.object({ triggers: z.array(agentTriggerSchema).min(1).max(MAX_AGENT_TRIGGERS) });
 
 /** Checks a list of agent triggers. The result may be registered in many runs. */
 export function compileAgentTriggers(triggers: unknown): CompiledAgentTrigger[] {

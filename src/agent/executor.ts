@@ -40,7 +40,7 @@ export function asExecutor(factory: AgentFactory, options: ExecutorOptions): Exe
       signal.throwIfAborted();
       const interrupt = (): void =>
         thread.speaker.interrupt(new AgentFault("agent_timeout", "the executor was stopped"));
-      const tools = new LentTools({ list: () => listTools(role), call: callTool });
+      const tools = new LentTools({ list: () => listTools(role), callTool });
       const question = { number: ++thread.turns, parts: [textPart(instruction)], now, tools };
       signal.addEventListener("abort", interrupt);
       try {

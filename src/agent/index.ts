@@ -1,5 +1,5 @@
 export { a2aExecutor as remoteExecutor } from "../a2a/index.js";
-export { type CompiledAgentTrigger, compileAgentTriggers } from "./agent-trigger-schema.js";
+export { agentTriggerSchema, type CompiledAgentTrigger, compileAgentTriggers } from "./agent-trigger-schema.js";
 export { AgentTriggers, type DecideRequest, type TriggerDecision } from "./agent-triggers.js";
 export { BUILT_IN_HOOKS, type ClockHookParams } from "./clock-hook-params.js";
 export { converse } from "./conversation.js";
@@ -11,6 +11,7 @@ export { AgentFault, type SilenceReason } from "./faults.js";
 export { type HookEntry, hookEntrySchema, type LoadedHook, loadHooks } from "./hooks.js";
 export { importModule } from "./import-module.js";
 export { type AgentDescription, agentSchema, type LoadedAgent, loadAgent, type ModelObject } from "./load-agent.js";
+export { looksSecret } from "./metadata.js";
 export { partsSchema, textOf } from "./parts.js";
 export { toolPrefix } from "./role-tools.js";
 export { thinkTimeSchema } from "./think-time.js";

@@ -1,17 +1,29 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { nameSchema, parseWith } from "../spec/index.js";
+import { compiled, nameSchema, parseWith } from "../spec/index.js";
 import { InputError, quote } from "../time/index.js";
 import { importModule } from "./import-module.js";
 import type { AgentFactory } from "./types.js";
 
 const urlSchema = z.url({ protocol: /^https?$/, error: "expected an http or https URL" });
 
+/** Refused in words of its own, since the message for an unknown key would print the value. */
+const keyInFileSchema = z.unknown().transform(
+  compiled((): never => {
+    throw new InputError("a key does not belong in a file: name its environment variable with api_key_env");
+  }),
+);
+
 const FORMS = {
   module: z.strictObject({ module: nameSchema }),
   a2a_url: z.strictObject({ a2a_url: urlSchema, agent_port: z.int().min(1).max(65535).optional() }),
   command: z.strictObject({ command: z.union([nameSchema, z.tuple([nameSchema], z.string())]) }),
-  model: z.strictObject({ model: nameSchema, base_url: urlSchema.optional(), api_key_env: nameSchema.optional() }),
+  model: z.strictObject({
+    api_key: keyInFileSchema.optional(),
+    model: nameSchema,
+    base_url: urlSchema.optional(),
+    api_key_env: nameSchema.optional(),
+  }),
 };
 
 /** An agent as a file or the command line writes it. */

@@ -52,10 +52,10 @@ export class RoleTools implements ToolSource {
     return this.wait ? [...tools.values(), WAIT_LISTING] : [...tools.values()];
   }
 
-  call(tool: string, args: JsonObject): Promise<ToolResult> {
+  callTool(tool: string, args: JsonObject): Promise<ToolResult> {
     if (this.wait && tool === WAIT_LISTING.name) return this.wait.call(args);
     const [first] = this.envs;
-    if (!first) return NO_TOOLS.call(tool, args);
+    if (!first) return NO_TOOLS.callTool(tool, args);
     if (this.envs.length === 1) return first.callTool(tool, args, this.caller);
     const owner = this.ownerOf(tool);
     if (owner) return owner.callTool(tool, args, this.caller);

@@ -1,11 +1,12 @@
 import { asText, type JsonObject } from "../kernel/index.js";
+import { callAsAgent } from "../protocol/index.js";
 import type { CallTool, ToolListing, ToolResult } from "../runtime/index.js";
 import type { TurnTools } from "./speaker.js";
 
 /** Where an agent's tools come from. */
 export interface ToolSource {
   list(): ToolListing[];
-  call(tool: string, args: JsonObject): Promise<ToolResult>;
+  callTool(tool: string, args: JsonObject): Promise<ToolResult>;
   /** Real time spent in calls that wait for the clock, over all turns. */
   readonly waitedMs?: number;
   /** The turn is over, so such calls must end. */
@@ -14,7 +15,7 @@ export interface ToolSource {
 
 export const NO_TOOLS: ToolSource = {
   list: () => [],
-  call: async (tool) => ({ isError: true, value: `unknown tool ${asText(tool)}`, failure: "unknown" }),
+  callTool: async (tool) => ({ isError: true, value: `unknown tool ${asText(tool)}`, failure: "unknown" }),
 };
 
 /** Lends a source's tools for one turn. */
@@ -44,7 +45,7 @@ export class LentTools implements TurnTools {
     if (!this.isOpen) return { isError: true, value: "this turn is over", failure: "refused" };
     this.outstanding++;
     try {
-      return await this.source.call(tool, args);
+      return await callAsAgent(this.source, tool, args, {});
     } finally {
       if (--this.outstanding === 0) this.onIdle?.();
     }

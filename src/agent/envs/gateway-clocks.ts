@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ClockState, NotificationsState, TriggerRow, TriggersState } from "../../kernel/index.js";
-import { type NextAnswer, type RunAnswer, URIS } from "../../protocol/index.js";
+import { isAtWork, type NextAnswer, type RunAnswer, URIS } from "../../protocol/index.js";
 import { formatInstant, MAX_INSTANT, parseInstant } from "../../time/index.js";
 import type { ClockReading, Move, Rest, TimeLimit } from "./env.js";
 import type { GatewayClient, RequestOptions } from "./gateway-client.js";
 import type { Mirror } from "./mirror.js";
-import { isAtWork } from "./statuses.js";
+import { stalled } from "./statuses.js";
 
 /** The two ways to drive a gateway's clock. */
 export interface GatewayClock {
@@ -62,8 +62,9 @@ export class RunUntilClock implements GatewayClock {
     const answer = await this.follow<RunAnswer>("run_until", { ...request, timeout_seconds }, options);
     if (request.virtual_time === "now") this.mirror.seeClock(answer);
     else this.mirror.seeWrite("run_until", answer);
-    const timedOut = answer.stopped === "timeout" ? answer.busy : null;
-    return { clock: this.mirror.clock, nextEventAt: instantOrNull(answer.next_event_at), timedOut };
+    const rest = { clock: this.mirror.clock, nextEventAt: instantOrNull(answer.next_event_at), timedOut: null };
+    if (answer.stopped !== "timeout") return rest;
+    return stalled(rest, (await readTriggers(this.client, this.mirror, limit.signal))?.triggers ?? []);
   }
 
   private async follow<Answer extends NextAnswer | RunAnswer>(
@@ -110,13 +111,13 @@ export class PolledClock implements GatewayClock {
     };
     let clock = await this.read(options);
     let nextEventAt: number | null = null;
-    let busy: string[] = [];
+    let rows: TriggerRow[] = [];
     let prods = 0;
     const isSettled = await poll(limit, async () => {
       const state = await readTriggers(client, mirror, limit.signal);
       nextEventAt = instantOrNull(state?.next_event_at);
-      busy = (state?.triggers ?? []).filter((row) => isAtWork(row) && isAwaited(row)).map(({ id }) => id);
-      if (busy.length > 0) return false;
+      rows = state?.triggers ?? [];
+      if (rows.filter(isAtWork).filter(isAwaited).length > 0) return false;
       const isOverdue = clock !== null && nextEventAt !== null && nextEventAt <= clock.now;
       if (!clock || !isOverdue || mirror.isRunning || !client.supports(URIS.clock, "advance")) return true;
       // An advance of no length forces the time check. AgentEnv's rounding can leave a wait one microsecond short.
@@ -125,11 +126,8 @@ export class PolledClock implements GatewayClock {
       return false;
     });
     if (mirror.isRunning) clock = await this.read(options);
-    return {
-      clock,
-      nextEventAt: await this.withChecks(nextEventAt, clock, options),
-      timedOut: isSettled ? null : busy,
-    };
+    const rest = isSettled ? { clock, nextEventAt, timedOut: null } : stalled({ clock, nextEventAt }, rows);
+    return { ...rest, nextEventAt: await this.withChecks(rest.nextEventAt, clock, options) };
   }
 
   /** There `next_event_at` leaves out scheduled checks. One that is already due waits to be taken, not for the clock. */

@@ -18,7 +18,7 @@ import {
   type TimeLimit,
 } from "./env.js";
 import { reportSync } from "./server-sync.js";
-import { AwaitedTriggers, isAtWork } from "./statuses.js";
+import { AwaitedTriggers, stalled } from "./statuses.js";
 
 /** A simulation in this process as an env. */
 export function localEnv(simulation: Simulation, identity: EnvIdentity = {}): Env {
@@ -139,7 +139,7 @@ class LocalEnv implements Env {
 
   settle(limit: TimeLimit): Rest | Promise<Rest> {
     const { simulation } = this;
-    if (simulation.isSettled) return this.rest(null);
+    if (simulation.isSettled) return this.rest();
     // Held still, a running clock cannot keep bringing more work.
     const isMoving = simulation.now !== null && simulation.rate !== 0;
     return this.within(limit, (options) => (isMoving ? simulation.runFor(0, options) : simulation.settled(options)));
@@ -195,18 +195,17 @@ class LocalEnv implements Env {
     signal?.addEventListener("abort", abort);
     try {
       await running;
-      return this.rest(null);
+      return this.rest();
     } catch (error) {
       if (!stop.signal.aborted || signal?.aborted) throw error;
-      const { triggers } = simulation.state();
-      return this.rest(triggers.filter(isAtWork).map(({ id }) => id));
+      return stalled(this.rest(), simulation.state().triggers);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener("abort", abort);
     }
   }
 
-  private rest(timedOut: string[] | null): Rest {
-    return { clock: this.readClock(), nextEventAt: this.simulation.nextEventAt, timedOut };
+  private rest(): Rest {
+    return { clock: this.readClock(), nextEventAt: this.simulation.nextEventAt, timedOut: null };
   }
 }

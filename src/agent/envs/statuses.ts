@@ -1,9 +1,20 @@
 import type { TriggerRow } from "../../kernel/index.js";
-import { quote } from "../../time/index.js";
+import { isAtWork } from "../../protocol/index.js";
+import { parseInstant, quote } from "../../time/index.js";
+import type { Rest } from "./env.js";
 
-/** A fire that waits for a later instant is not at work. */
-export function isAtWork({ status, waiting, evaluating }: TriggerRow): boolean {
-  return evaluating || ((status === "firing" || status === "queued") && !waiting);
+/**
+ * An env whose time limit has passed. What is due may be stuck behind a tool that hangs, and would be the next event
+ * for ever, so then the first event that is still to come stands in.
+ */
+export function stalled({ clock, nextEventAt }: Omit<Rest, "timedOut">, rows: readonly TriggerRow[]): Rest {
+  const timedOut = rows.filter(isAtWork).map(({ id }) => id);
+  if (clock === null || nextEventAt === null || nextEventAt > clock.now) return { clock, nextEventAt, timedOut };
+  const later = rows
+    .flatMap((row) => (isAtWork(row) ? [] : (row.resumes_at ?? row.next_mark ?? [])))
+    .map((text) => parseInstant(text))
+    .filter((at) => at > clock.now);
+  return { clock, nextEventAt: later.length > 0 ? later.reduce((one, other) => Math.min(one, other)) : null, timedOut };
 }
 
 /** Triggers that are awaited until each has shown a status. */
