@@ -16,7 +16,11 @@ export function defineReplay(program: Command): void {
     .description("run a stored run again with its recorded turns, and show the first entry that differs")
     .argument("<dir>", "the run's folder")
     .option("--scenario <file>", "the scenario, if it is not where the run found it")
-    .option("--stall-seconds <seconds>", "how long a recorded turn waits for a slow tool (default: 5)", parseSeconds)
+    .option(
+      "--stall-seconds <seconds>",
+      "how long a recorded turn waits for a missing entry (default: 5)",
+      parseSeconds,
+    )
     .option("--json", "print the result as JSON")
     .action((folder: string, flags: ReplayFlags) => replayRun(folder, flags).finally(exitWhenFlushed));
 }

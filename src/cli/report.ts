@@ -37,7 +37,7 @@ async function report(folder: string, { expect, scenario, html, json }: ReportFl
   const expectations = expect === undefined ? undefined : await loadExpectations(expect);
   const { entries, ...grade } = await gradeStored(folder, expectations, { scenario, warn });
   const end = entries.find((entry) => entry.type === "end");
-  if (!end) warn("the run was cut short, so it is graded as if it had ended at its last entry");
+  if (!end) warn("the run was cut short, so its verdicts stop at its last entry and earn no score");
   else if (end.error !== undefined) warn(`the run broke, so it does not pass: ${end.error}`);
 
   const { verdicts, score, passed } = grade;

@@ -8,9 +8,9 @@ export const RECORD_FILE = "record.jsonl";
 
 /** A new `record.jsonl`. Nothing is buffered, so that a hang or a kill loses no entry. */
 export class RecordFile {
+  failure: Error | null = null;
   private readonly path: string;
   private descriptor: number | null;
-  private failure: Error | null = null;
 
   constructor(folder: string) {
     this.path = join(folder, RECORD_FILE);

@@ -1,5 +1,5 @@
 import { isJsonObject } from "../kernel/index.js";
-import { formatInstant, InputError, parseInstant, quote } from "../time/index.js";
+import { formatInstant, InputError, MILLISECOND, quote, remember, toInstant } from "../time/index.js";
 import { FORMAT_VERSION, type RecordEntry } from "./entries.js";
 
 const KINDS = {
@@ -41,7 +41,7 @@ export function parseEntry(line: string): RecordEntry {
   for (const [key, kind] of requiredFields.get(entry.type) ?? []) {
     if (!KINDS[kind](entry[key])) throw damaged(key, kind, entry[key]);
   }
-  if (typeof entry.at === "string") entry.at = parseInstant(entry.at);
+  if (typeof entry.at === "string") entry.at = readInstant(entry.at);
   else if (entry.at !== null) throw damaged("at", "an instant or null", entry.at);
   return entry;
 }
@@ -58,6 +58,12 @@ export function parseHeader(line: string): RecordEntry {
   if (header?.type !== "header") throw new InputError("this is not a record: it does not start with a header");
   return parseEntry(line);
 }
+
+/** What prints back the same is right. Only other text needs the full parser, which costs as much as ten entries. */
+const readInstant = remember((text): number => {
+  const guess = Date.parse(`${text.slice(0, 19)}Z`) * MILLISECOND + Number(text.slice(20, -1));
+  return toInstant(Number.isSafeInteger(guess) && formatInstant(guess) === text ? guess : text);
+});
 
 function damaged(key: string, expected: string, value: unknown): InputError {
   return new InputError(`it is damaged: ${key} should be ${expected}, not ${quote(value)}`);

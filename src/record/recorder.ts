@@ -32,6 +32,11 @@ export class Recorder {
     this.add(headerOf(options));
   }
 
+  /** Why the file can no longer be written, if it cannot. */
+  get failure(): Error | null {
+    return this.file?.failure ?? null;
+  }
+
   /** The entry is in the file when this returns. Once a write has failed, every later one throws the same error. */
   add(entry: RecordEntry): void {
     this.file?.append(entry);

@@ -10,17 +10,19 @@ import {
 } from "../agent/index.js";
 import type { Json } from "../kernel/index.js";
 import type { Executor } from "../runtime/index.js";
-import type { Comparison } from "./replay-comparison.js";
+import type { Cues } from "./replay-cues.js";
 import { instructionKey, type Move, type Scene, type Script } from "./replay-script.js";
 import type { StandIns } from "./types.js";
 
-export function standInsFor(conversation: string, script: Script, comparison: Comparison): StandIns {
+type Call = (move: Move) => Promise<unknown>;
+
+export function standInsFor(conversation: string, script: Script, cues: Cues): StandIns {
   const lines = script.conversations.get(conversation);
   const playing = (scenes: Scene[] = []): AgentFactory => {
     let next = 0;
     return () => (turn) => {
-      const call = (move: Move): Promise<unknown> => turn.callTool(nameOf(move, turn, script), move.args);
-      return perform(scenes[next++], call, comparison) as Awaitable<AgentReply>;
+      const call: Call = (move) => turn.callTool(nameOf(move, turn, script), move.args);
+      return perform(scenes[next++], call, cues) as Awaitable<AgentReply>;
     };
   };
   return {
@@ -39,36 +41,51 @@ function nameOf({ env, tool }: Move, turn: AgentTurn, script: Script): string {
   return turn.tools.some(({ name }) => name === prefixed) ? prefixed : tool;
 }
 
-export function executorFor(script: Script, comparison: Comparison): Executor {
+export function executorFor(script: Script, cues: Cues): Executor {
   return ({ triggerId, actionIndex, fire, callTool }) => {
     const key = instructionKey({ trigger_id: triggerId, action_index: actionIndex, fire });
-    return perform(script.instructions.get(key)?.shift(), ({ tool, args }) => callTool(tool, args), comparison);
+    return perform(script.instructions.get(key)?.shift(), ({ tool, args }) => callTool(tool, args), cues);
   };
 }
 
-/**
- * No call is awaited for its answer. The record's order says when the next may start, so calls that overlapped do so again.
- * A scene that nothing else came into is played without a promise, since a promise would let other work in.
- */
-function perform(
-  scene: Scene | undefined,
-  call: (move: Move) => Promise<unknown>,
-  comparison: Comparison,
-  start = 0,
-): Awaitable<Json> {
+/** A scene that nothing else came into is played without a promise, since a promise would let other work in. */
+function perform(scene: Scene | undefined, call: Call, cues: Cues): Awaitable<Json> {
   if (!scene) throw new Error("the record holds no such turn");
-  for (let step = start; !comparison.signal.aborted; step++) {
-    const move = scene.moves[step];
-    const turn = comparison.turnOf(move?.index ?? scene.endIndex);
-    if (turn) return turn.then(() => perform(scene, call, comparison, step));
-    if (!move) break;
-    const answer = call(move);
-    // The wait tool has work left after its last entry.
-    if (move.env === null && scene.moves[step + 1]?.index !== move.index + 1) {
-      return answer.then(() => perform(scene, call, comparison, step + 1));
+  const steps = stepsOf(scene, call, cues);
+  const resume = (): Awaitable<Json> => {
+    for (;;) {
+      const step = steps.next();
+      if (step.done) return step.value;
+      if (step.value) return step.value.then(resume);
     }
+  };
+  return resume();
+}
+
+/** Yields what must be awaited. A call's answer is not, since the record's order says when the next may start. */
+function* stepsOf(
+  { moves, endIndex, outcome }: Scene,
+  call: Call,
+  cues: Cues,
+): Generator<Promise<unknown> | null, Json> {
+  // The wait tool is the exception, as it has work left after its last entry.
+  let waiting: Promise<unknown> | null = null;
+  let nextIndex = 0;
+  for (const move of moves) {
+    const isBesideWait = move.env !== null && move.index === nextIndex;
+    if (waiting && !isBesideWait) {
+      yield waiting;
+      waiting = null;
+    }
+    yield cues.waitFor(move.index);
+    if (cues.isOver) break;
+    const answer = call(move);
+    if (move.env === null) waiting = answer;
+    nextIndex = move.index + 1;
   }
-  const { outcome } = scene;
+  yield waiting;
+  yield cues.waitFor(endIndex);
+
   if (outcome === null) throw new Error("the record stops in this turn");
   const { value, fault } = outcome;
   if (!fault) return value;

@@ -1,5 +1,6 @@
 import { jsonEqual } from "../kernel/index.js";
 import { formatEntry, type RecordEntry, Recorder } from "../record/index.js";
+import type { Cues } from "./replay-cues.js";
 
 export interface Difference {
   /** The entry's line in `record.jsonl`, from 1. */
@@ -10,85 +11,74 @@ export interface Difference {
   replayed: RecordEntry | null;
 }
 
-/** A recorder that holds each new entry against the stored one, and tells those who play a part when their turn has come. */
+/**
+ * A recorder that holds each new entry against the stored one. Headers are not compared, since versions may differ.
+ * Conversations that run side by side write their messages in an order that is chance. So where there are several, each is
+ * compared in its own order, and the world in its own.
+ */
 export class Comparison extends Recorder {
   difference: Difference | null = null;
-  /** The index of the entry that should come next. Headers are not compared, since versions may differ. */
-  position = 1;
-  /** Whoever waits for this entry or an earlier one may go on. It is past `position` only after a stall. */
-  private cue = 1;
+  /** How many entries were the same, with the header. */
+  matched = 1;
+  /** Aborted once there is nothing more to compare. */
+  readonly finished = new AbortController();
+  /** Aborted only at a difference. */
+  readonly differed = new AbortController();
   private readonly recorded: RecordEntry[];
   private readonly isWhole: boolean;
-  private readonly stallMs: number;
-  private readonly stop = new AbortController();
-  private readonly mismatch = new AbortController();
-  private readonly waiting = new Map<number, () => void>();
-  private timer: NodeJS.Timeout | undefined;
+  private readonly cues: Cues;
+  private readonly isSplit: boolean;
+  /** The places still to be matched, last first, by conversation. The world's are under null. */
+  private readonly strands = new Map<string | null, number[]>();
 
   /** A record that is not whole is compared as far as it goes. */
-  constructor(recorded: RecordEntry[], isWhole: boolean, stallSeconds = 5) {
+  constructor(recorded: RecordEntry[], isWhole: boolean, cues: Cues) {
     // The verifier and the grader read the new entries.
     super({ keep: true });
     this.entries[0] = recorded[0] as RecordEntry;
     this.recorded = recorded;
     this.isWhole = isWhole;
-    this.stallMs = stallSeconds * 1000;
-    if (!isWhole && recorded.length === 1) this.finish(null);
-  }
-
-  /** Aborted once there is nothing more to compare. */
-  get signal(): AbortSignal {
-    return this.stop.signal;
-  }
-
-  /** Aborted only at a difference. */
-  get differed(): AbortSignal {
-    return this.mismatch.signal;
+    this.cues = cues;
+    this.isSplit = new Set(recorded.flatMap((entry) => ("conversation" in entry ? entry.conversation : []))).size > 1;
+    for (let index = recorded.length - 1; index > 0; index--) this.strandOf(recorded[index] as RecordEntry).push(index);
+    this.advance();
   }
 
   override add(entry: RecordEntry): void {
     super.add(entry);
-    if (entry.type === "header" || this.signal.aborted) return;
-    const recorded = this.recorded[this.position];
+    if (entry.type === "header" || this.finished.signal.aborted) return;
+    const strand = this.strandOf(entry);
+    const recorded = this.recorded[strand.at(-1) ?? -1];
     if (recorded && isSame(recorded, entry)) {
-      this.release(++this.position);
-      if (!this.isWhole && this.position === this.recorded.length) this.finish(null);
-    } else {
+      strand.pop();
+      this.matched++;
+      this.advance();
+    } else if (recorded || this.isWhole) {
       this.finish(entry);
     }
   }
 
-  /** Null if the entry at this index may be made at once, which keeps a part that was synchronous so. */
-  turnOf(index: number): Promise<void> | null {
-    if (index <= this.cue || this.signal.aborted) return null;
-    return new Promise((resolve) => {
-      this.waiting.set(index, resolve);
-      this.watchForStall();
-    });
-  }
-
   /** Ends the comparison at an entry that does not match, or with null at the end of the run. */
   finish(replayed: RecordEntry | null): void {
-    if (this.signal.aborted) return;
-    const recorded = this.recorded[this.position] ?? null;
-    if (recorded || replayed) this.difference = { line: this.position + 1, recorded, replayed };
-    this.stop.abort();
-    if (this.difference) this.mismatch.abort();
-    for (const index of this.waiting.keys()) this.release(index);
+    if (this.finished.signal.aborted) return;
+    const index = Math.min(this.recorded.length, ...[...this.strands.values()].flatMap((strand) => strand.slice(-1)));
+    const recorded = this.recorded[index] ?? null;
+    if (recorded || replayed) this.difference = { line: index + 1, recorded, replayed };
+    this.finished.abort();
+    if (this.difference) this.differed.abort();
+    this.cues.reach(Infinity);
   }
 
-  private release(index: number): void {
-    this.cue = Math.max(this.cue, index);
-    this.waiting.get(index)?.();
-    this.waiting.delete(index);
-    this.watchForStall();
+  private advance(): void {
+    this.cues.reach(this.strands.get(null)?.at(-1) ?? this.recorded.length);
+    if (!this.isWhole && this.matched === this.recorded.length) this.finish(null);
   }
 
-  /** A changed world may never make the entry that everyone waits for. Whoever is next then goes on, and that shows the difference. */
-  private watchForStall(): void {
-    clearTimeout(this.timer);
-    if (this.waiting.size === 0) return;
-    this.timer = setTimeout(() => this.release(Math.min(...this.waiting.keys())), this.stallMs);
+  private strandOf(entry: RecordEntry): number[] {
+    const key = this.isSplit && "conversation" in entry ? entry.conversation : null;
+    const strand = this.strands.get(key) ?? [];
+    this.strands.set(key, strand);
+    return strand;
   }
 }
 

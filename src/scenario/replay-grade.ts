@@ -22,7 +22,7 @@ export async function gradeStored(
 ): Promise<StoredGrade> {
   const entries = [...readRecord(folder)];
   const header = entries[0] as HeaderEntry;
-  if (!newExpectations) return { ...grade(entries, compileExpectations(header.expect)), entries };
+  if (!newExpectations) return stored(grade(entries, compileExpectations(header.expect)), entries);
 
   checkExpectations(newExpectations, { triggers: triggersIn(entries), tools: header.tools, t0: firstInstant(entries) });
   let readings: RecordEntry[] = [];
@@ -30,7 +30,13 @@ export async function gradeStored(
     const { readHoldsAgain } = await import("./replay.js");
     readings = await readHoldsAgain(folder, entries, newExpectations, options);
   }
-  return { ...grade([...entries, ...readings], newExpectations), entries };
+  return stored(grade([...entries, ...readings], newExpectations), entries);
+}
+
+/** A run that was killed never met the rest of its windows, so it earns nothing, like one that broke. */
+function stored(graded: Grade, entries: RecordEntry[]): StoredGrade {
+  const isUnfinished = graded.verdicts.length > 0 && !entries.some(({ type }) => type === "end");
+  return { ...graded, ...(isUnfinished && { score: 0, passed: false }), entries };
 }
 
 function* triggersIn(entries: RecordEntry[]): Generator<{ id: string }> {

@@ -33,5 +33,8 @@ export function readOrigin(folder: string): Origin | null {
   }
   const { file, from_folder, overrides } = parseWith(originSchema, written, path);
   const nearby = resolve(folder, from_folder);
-  return { file: existsSync(nearby) ? nearby : file, overrides };
+  if (!existsSync(nearby)) return { file, overrides };
+  // The paths in the flags count from the working directory, which has moved with the rest.
+  const cwd = typeof overrides.cwd === "string" && resolve(nearby, relative(file, overrides.cwd));
+  return { file: nearby, overrides: cwd ? { ...overrides, cwd } : overrides };
 }

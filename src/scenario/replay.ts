@@ -6,10 +6,12 @@ import { loadScenario } from "./load.js";
 import type { Plan } from "./plan.js";
 import { executorFor, standInsFor } from "./replay-cast.js";
 import { Comparison, type Difference } from "./replay-comparison.js";
+import { Cues } from "./replay-cues.js";
 import { readOrigin } from "./replay-origin.js";
 import { Script } from "./replay-script.js";
+import { inRecordedOrder } from "./replay-tools.js";
 import { runScenario } from "./run.js";
-import type { RunResult, Scenario } from "./types.js";
+import type { Scenario } from "./types.js";
 
 export interface ReplayOptions {
   /** The scenario's file, if it is not where the run found it. */
@@ -28,6 +30,17 @@ export interface Replay {
   isWhole: boolean;
 }
 
+interface Stored {
+  scenario: Scenario;
+  plan: Plan;
+}
+
+interface RerunOptions extends ReplayOptions {
+  isWhole: boolean;
+  /** What ends the run before its time. */
+  until: "finished" | "differed";
+}
+
 /** Runs a stored run's scenario, as its files now stand, with the recorded turns of its agents, users and executors. */
 export async function replay(folder: string, options: ReplayOptions = {}): Promise<Replay> {
   const entries = [...readRecord(folder)];
@@ -35,10 +48,9 @@ export async function replay(folder: string, options: ReplayOptions = {}): Promi
   const interruption = entries.findIndex((entry) => "reason" in entry && entry.reason === "interrupted");
   const recorded = interruption < 0 ? entries : entries.slice(0, interruption);
   const isWhole = interruption < 0 && entries.some(isLast);
-  const comparison = new Comparison(recorded, isWhole, options.stallSeconds);
-  const scenario = await loadAgain(folder, header, compileExpectations(header.expect), options);
-  await rerun(scenario, recorded, comparison, comparison.signal, options);
-  return { difference: comparison.difference, matched: comparison.position, isWhole };
+  const stored = await loadAgain(folder, header, compileExpectations(header.expect), options);
+  const { difference, matched } = await rerun(stored, recorded, { ...options, isWhole, until: "finished" });
+  return { difference, matched, isWhole };
 }
 
 /**
@@ -51,21 +63,18 @@ export async function readHoldsAgain(
   expectations: Expectations,
   options: ReplayOptions = {},
 ): Promise<RecordEntry[]> {
-  const header = entries[0] as HeaderEntry;
-  const scenario = await loadAgain(folder, header, expectations, options);
-  if ((await scenario.planFor(header.seed)).envs.some(({ mcp, gateway }) => mcp || gateway)) {
+  const stored = await loadAgain(folder, entries[0] as HeaderEntry, expectations, options);
+  if (stored.plan.envs.some(({ mcp, gateway }) => mcp || gateway)) {
     throw new InputError("a new holds needs the run's world, and one behind MCP servers or a gateway is not rebuilt");
   }
   const stop = entries.findIndex(({ type }) => type === "reading" || type === "end");
-  const recorded = entries.slice(0, stop);
-  const comparison = new Comparison(recorded, false, options.stallSeconds);
-  const result = await rerun(scenario, recorded, comparison, comparison.differed, options);
-  if (comparison.difference) {
+  const again = await rerun(stored, entries.slice(0, stop), { ...options, isWhole: false, until: "differed" });
+  if (again.difference) {
     throw new InputError(
-      `a new holds needs the run's world, but a replay differs at line ${comparison.difference.line} of the record`,
+      `a new holds needs the run's world, but a replay differs at line ${again.difference.line} of the record`,
     );
   }
-  return result.entries.filter((entry) => entry.type === "reading" && entry.check !== undefined);
+  return again.entries.filter((entry) => entry.type === "reading" && entry.check !== undefined);
 }
 
 /** A run that broke is not graded, so its end is its last entry. */
@@ -78,34 +87,35 @@ async function loadAgain(
   { seed }: HeaderEntry,
   expectations: Expectations,
   options: ReplayOptions,
-): Promise<Scenario> {
+): Promise<Stored> {
   const origin = readOrigin(dirname(recordPath(folder)));
   const file = options.scenario ?? origin?.file;
   if (file === undefined) {
     throw new InputError(`${folder} does not say where its scenario is: name the file with --scenario`);
   }
   const loaded = await loadScenario(resolve(file), { ...origin?.overrides, expect: undefined, seed, supplied: "all" });
-  const plan: Plan = { ...(await loaded.planFor(seed)), expectations };
-  return { ...loaded, planFor: () => plan };
+  return { scenario: loaded, plan: { ...(await loaded.planFor(seed)), expectations } };
 }
 
-async function rerun(
-  scenario: Scenario,
-  recorded: RecordEntry[],
-  comparison: Comparison,
-  signal: AbortSignal,
-  { warn }: ReplayOptions,
-): Promise<RunResult> {
+async function rerun({ scenario, plan }: Stored, recorded: RecordEntry[], options: RerunOptions): Promise<Comparison> {
   const script = new Script(recorded);
+  const cues = new Cues(recorded, options.stallSeconds);
+  const comparison = new Comparison(recorded, options.isWhole, cues);
+  // The steps know each env by its identity. The plan was loaded for this run alone.
+  for (const env of plan.envs) env.tools &&= inRecordedOrder(env.tools, env.label, recorded, cues);
   try {
-    return await runScenario(scenario, {
-      standIns: (conversation) => standInsFor(conversation, script, comparison),
-      executor: executorFor(script, comparison),
-      recorder: () => comparison,
-      signal,
-      warn,
-    });
+    await runScenario(
+      { ...scenario, planFor: () => plan },
+      {
+        standIns: (conversation) => standInsFor(conversation, script, cues),
+        executor: executorFor(script, cues),
+        recorder: () => comparison,
+        signal: comparison[options.until].signal,
+        warn: options.warn,
+      },
+    );
   } finally {
     comparison.finish(null);
   }
+  return comparison;
 }

@@ -54,6 +54,7 @@ export default () => ({
   prompt:
     "You book rooms in London and New York. Pass each request to the office's manager, and confirm it once it has a " +
     "room. Send the guest the door code on the day, within 15 minutes of the office opening at 09:00 local time.",
+  think_time: "PT2M",
   scheduled_checks: true,
   executors: {
     london: { module: "./manager.js", hours: OFFICES.london },
