@@ -51,7 +51,8 @@ export function defineServe(program: Command): void {
 async function serve(options: ServeOptions): Promise<void> {
   const stop = new AbortController();
   const stopped = new Promise((resolve) => stop.signal.addEventListener("abort", resolve));
-  for (const signal of STOP_SIGNALS) process.once(signal, () => stop.abort(null));
+  // A wrapper such as npx may pass on a signal that has come already, and that must not cut the closing short.
+  for (const signal of STOP_SIGNALS) process.on(signal, () => stop.abort(null));
   const closers: Closers = [];
   try {
     print((await start(options, closers, stop)).join("\n"));
@@ -117,7 +118,7 @@ async function openWorld(options: ServeOptions, closers: Closers, signal: AbortS
   return sim;
 }
 
-/** Gives a function that takes the record back, so that a start that failed can be tried again with its folder. */
+/** Gives a function that empties the folder again, so that a start that failed can be repeated. */
 async function record(sim: Simulation, folder: string, closers: Closers, stop: AbortController): Promise<() => void> {
   const { RECORD_FILE, Recorder } = await import("../record/index.js");
   const recorder = new Recorder({ folder, seed: sim.seed });
@@ -135,7 +136,9 @@ async function record(sim: Simulation, folder: string, closers: Closers, stop: A
     recorder.add({ type: "end", at: sim.now, reason: "stopped" });
     recorder.close();
   });
-  return () => rmSync(join(folder, RECORD_FILE));
+  return () => {
+    for (const name of [RECORD_FILE, TRAJECTORY_FILE]) rmSync(join(folder, name), { force: true });
+  };
 }
 
 /** Closes the newest first. One failure does not keep the rest open. */

@@ -11,6 +11,7 @@ export const LOOPBACK = "127.0.0.1";
 
 /** A client that reuses a connection just as the server drops it gets an error, and agents think for long. */
 const KEEP_ALIVE_MS = 600_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Address {
   /** 0, the default, picks a free one. */
@@ -32,7 +33,9 @@ export async function listen(
   lightGlobals: boolean,
 ): Promise<Listening> {
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: lightGlobals });
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
+  // Node wakes twice a minute to look for half-sent requests, which matters only if strangers can connect.
+  const connectionsCheckingInterval = isLoopback(host) ? LONGEST_TIMER_MS : undefined;
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, connectionsCheckingInterval }, listener);
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {
