@@ -1,4 +1,5 @@
 import { textPart } from "../a2a/index.js";
+import type { JsonObject } from "../kernel/index.js";
 import { formatInstant, resolveMoment } from "../time/index.js";
 import { type ClockHookParams, TIME_PLACEHOLDER } from "./clock-hook-params.js";
 import type { Scene } from "./scene.js";
@@ -33,7 +34,7 @@ export class ClockHook {
   /** `startedAt` is when the turn began. Gives null only on the last turn, when there was more to come. */
   async run(slot: AnswerSlot, startedAt: number | null, isLast: boolean): Promise<UserAnswer | null> {
     const { scene, params } = this;
-    const before = await scene.settle(params.settleSeconds);
+    const before = scene.takeStillView() ?? (await scene.settle(params.settleSeconds));
     const scripted = await slot.askTriggers();
     if (scripted) return this.stay(scripted);
     if (before.clock === null) {
@@ -59,6 +60,7 @@ export class ClockHook {
       return { end: reason };
     }
     this.record();
+    scene.readings = view.rests.map(({ clock }) => clock);
     if (hasMessage) return { message: this.takeMessages(Math.min(reached, end)).map(textPart) };
     const nudge = params.nudge?.replaceAll(TIME_PLACEHOLDER, formatInstant(reached));
     return (await slot.askTriggers()) ?? { message: nudge === undefined ? [] : [textPart(nudge)] };
@@ -91,7 +93,9 @@ export class ClockHook {
   private record(end?: string): void {
     const { scene } = this;
     const instant = scene.now === null ? null : formatInstant(scene.now);
-    const detail = { virtual_time: instant, ...scene.seat.takeNews(), ...(end !== undefined && { end }) };
+    const { due, failed, timed_out } = scene.seat.takeNews();
+    const detail: JsonObject = { virtual_time: instant, due, failed, timed_out };
+    if (end !== undefined) detail.end = end;
     scene.metadata.append("post_turn_hooks", { hook: this.id, turn: scene.turn, ...detail });
     scene.emit({ type: "jump", detail });
   }

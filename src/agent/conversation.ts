@@ -2,7 +2,7 @@ import type { EnvClock } from "../record/index.js";
 import { formatInstant, InputError, quote } from "../time/index.js";
 import { Breather } from "./breather.js";
 import { ClockHook } from "./clock-hook.js";
-import type { Env } from "./envs/env.js";
+import type { ClockReading, Env } from "./envs/env.js";
 import { AgentFault, asFault } from "./faults.js";
 import { ModuleHook } from "./hook-turn.js";
 import { takeNotifications } from "./notifications.js";
@@ -133,7 +133,7 @@ class Conversation {
     let parts = toParts(scene.options.prompt);
     for (;;) {
       await this.tools.refresh();
-      await this.readClocks();
+      this.stamp(scene.takeStillView()?.rests.map(({ clock }) => clock) ?? (await this.readClocks()));
       const startedAt = scene.now;
       const isLast = ++scene.turn >= this.maxTurns;
       scene.seat.forgetDue();
@@ -141,7 +141,10 @@ class Conversation {
       const answer = await this.answer(await this.getReply(parts), startedAt, isLast);
       scene.throwIfInterrupted();
       if (answer?.end !== undefined) {
-        if (answer.message) await this.readClocks().then(() => this.record("user", answer.message ?? [], true));
+        if (answer.message) {
+          this.stamp(await this.readClocks());
+          this.record("user", answer.message, true);
+        }
         return answer.end;
       }
       if (answer === null || isLast) return "max_turns";
@@ -160,7 +163,8 @@ class Conversation {
     const reply = await this.agent.ask({ number: scene.turn, parts, now: scene.now, tools, timeoutSeconds });
     this.heldReply = reply;
     if (thinkTime) await this.think(chargeFor(thinkTime, scene.turn, performance.now() - startedMs - tools.waitedMs));
-    await this.readClocks();
+    scene.readings = await this.readClocks();
+    this.stamp(scene.readings);
     this.heldReply = undefined;
     this.record("agent", reply);
     return reply;
@@ -178,18 +182,27 @@ class Conversation {
   private async answer(reply: Part[], startedAt: number | null, isLast: boolean): Promise<UserAnswer | null> {
     const slot = new AnswerSlot(this.user, reply);
     for (const hook of this.hooks) {
+      if (hook instanceof ModuleHook) this.scene.readings = undefined;
       const decision = await hook.run(slot, startedAt, isLast);
       if (decision) return decision;
       this.scene.throwIfInterrupted();
     }
+    this.scene.readings = undefined;
     return isLast ? null : slot.askUser();
   }
 
-  private async readClocks(): Promise<void> {
+  private async readClocks(): Promise<(ClockReading | null)[]> {
+    const clocks: (ClockReading | null)[] = [];
+    for (const env of this.scene.timeline.envs) clocks.push(await readClockOrNull(env));
+    return clocks;
+  }
+
+  /** Sets the time of the messages that follow. */
+  private stamp(clocks: readonly (ClockReading | null)[]): void {
     const envClock: EnvClock[] = [];
     let now: number | null = null;
-    for (const env of this.scene.timeline.envs) {
-      const clock = await readClockOrNull(env);
+    for (const [index, env] of this.scene.timeline.envs.entries()) {
+      const clock = clocks[index];
       if (!clock) continue;
       envClock.push({ env_id: env.id, env_step_id: env.stepId, virtual_time: formatInstant(clock.now) });
       now = Math.min(clock.now, now ?? clock.now);
@@ -203,13 +216,8 @@ class Conversation {
     const { scene, envClock } = this;
     const message: Message = envClock.length > 0 ? { role, parts, env_clock: envClock } : { role, parts };
     this.messages.push(message);
-    scene.emit({
-      type: "message",
-      agent: this.agentName,
-      agent_role: scene.role,
-      ...message,
-      ...(unsent && { unsent }),
-    });
+    const entry = { type: "message", agent: this.agentName, agent_role: scene.role, ...message } as const;
+    scene.emit(unsent ? { ...entry, unsent } : entry);
   }
 
   private close(outcome: string | AgentFault): void {

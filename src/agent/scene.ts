@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ConversationEntry } from "../record/index.js";
 import { type Moment, parseEnd, quote, resolveMoment } from "../time/index.js";
+import type { ClockReading } from "./envs/env.js";
 import type { AgentFault } from "./faults.js";
 import { StepMetadata } from "./metadata.js";
 import type { Seat, Wait, Wake } from "./seat.js";
@@ -22,6 +23,8 @@ export class Scene {
   turn = 0;
   /** The latest reading of the clocks. */
   now: number | null = null;
+  /** The latest reading of each env's clock, for as long as nobody else can have acted since. It saves a gateway a request. */
+  readings: (ClockReading | null)[] | undefined;
   /** Set when the conversation is interrupted. Work that is still under way then stops at its next step. */
   interruption: AgentFault | undefined;
   private readonly end: Moment | null;
@@ -52,6 +55,13 @@ export class Scene {
 
   throwIfInterrupted(): void {
     if (this.interruption) throw this.interruption;
+  }
+
+  /** A view from the latest readings, if they hold good. They serve once. */
+  takeStillView(): View | undefined {
+    const { readings } = this;
+    this.readings = undefined;
+    return readings && this.timeline.stillView(readings);
   }
 
   async settle(timeoutSeconds = this.settleSeconds): Promise<View> {

@@ -61,5 +61,7 @@ export class Seat {
 }
 
 function byEnv(news: Map<string, Set<string>> | undefined): JsonObject {
-  return news ? Object.fromEntries(Array.from(news, ([envId, ids]) => [envId, [...ids]])) : {};
+  let lists: JsonObject = {};
+  if (news) for (const [envId, ids] of news) lists = { ...lists, [envId]: [...ids] };
+  return lists;
 }

@@ -3,27 +3,10 @@ import { isJsonObject } from "../kernel/index.js";
 import { parseWith } from "../spec/index.js";
 import { messageOf, quote } from "../time/index.js";
 import { AgentFault, asFault } from "./faults.js";
-import { copyParts, partsSchema, textOf } from "./parts.js";
+import { partsSchema } from "./parts.js";
 import { startTimer } from "./timer.js";
+import { type Question, Turn, type TurnTools } from "./turn.js";
 import type { Agent, AgentContext, AgentFactory, AgentTurn, Part } from "./types.js";
-
-/** The tools of one turn. */
-export interface TurnTools {
-  list(): AgentTurn["tools"];
-  call: AgentTurn["callTool"];
-  /** Real time that the turn has spent waiting for the clock, which is not held against it. */
-  readonly waitedMs: number;
-  /** Takes no more calls. Gives a promise if some are still out. */
-  close(): Promise<unknown> | undefined;
-}
-
-export interface Question {
-  number: number;
-  parts: Part[];
-  now: number | null;
-  tools: TurnTools;
-  timeoutSeconds: number;
-}
 
 const AGENT_FAULTS = { failed: "agent_failed", timeout: "agent_timeout", junk: "agent_invalid_reply" } as const;
 const USER_FAULTS = { failed: "user_failed", timeout: "user_timeout", junk: "user_failed" } as const;
@@ -43,26 +26,10 @@ export class Speaker {
     this.faults = context.usedAs === "user" ? USER_FAULTS : AGENT_FAULTS;
   }
 
-  ask({ number, parts, now, tools, timeoutSeconds }: Question): Promise<Part[]> {
+  ask(question: Question): Promise<Part[]> {
+    const { tools, timeoutSeconds } = question;
     const controller = new AbortController();
-    let copy: Part[] | undefined;
-    // Most agents read few of these, and each costs more to make than the rest of a turn.
-    const turn: AgentTurn = {
-      number,
-      message: textOf(parts),
-      now,
-      callTool: tools.call,
-      get parts() {
-        copy ??= copyParts(parts);
-        return copy;
-      },
-      get tools() {
-        return tools.list();
-      },
-      get signal() {
-        return controller.signal;
-      },
-    };
+    const turn = new Turn(question, controller);
     return new Promise((resolve, reject) => {
       const stop = (fault: AgentFault): void => {
         clearTimeout(timer);

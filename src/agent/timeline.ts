@@ -65,6 +65,14 @@ export class Timeline {
     return this.inTurn(() => this.visit((env) => env.settle({ timeoutSeconds, signal })));
   }
 
+  /** What `settle` would give, if fresh readings of every env show that nothing can change without the one party here. */
+  stillView(clocks: readonly (ClockReading | null)[]): View | undefined {
+    if (this.seats.size > 1 || !clocks.every((clock) => clock?.still)) return undefined;
+    return this.viewOf(
+      clocks.map((clock) => ({ clock, nextEventAt: clock?.still?.nextEventAt ?? null, timedOut: null })),
+    );
+  }
+
   /** Goes event to event as far as `until`, or with Infinity to the last event. */
   async runTo(
     until: number,
@@ -197,14 +205,19 @@ export class Timeline {
   /** One env after another, so that their entries come in the same order every time. */
   private async visit(bringToRest: (env: Env, index: number) => Rest | Promise<Rest>): Promise<View> {
     const rests: Rest[] = [];
-    let nextEventAt: number | null = null;
     for (const env of this.envs) {
       const rest = await bringToRest(env, rests.length);
       rests.push(rest);
-      if (rest.nextEventAt !== null) nextEventAt = Math.min(rest.nextEventAt, nextEventAt ?? rest.nextEventAt);
       if (rest.timedOut) for (const seat of this.seats) seat.hear("timed_out", env.id, rest.timedOut);
     }
+    return this.viewOf(rests);
+  }
+
+  private viewOf(rests: Rest[]): View {
     this.gather();
+    let nextEventAt: number | null = null;
+    for (const { nextEventAt: at } of rests)
+      if (at !== null && (nextEventAt === null || at < nextEventAt)) nextEventAt = at;
     return { rests, clock: earliestClock(rests.map(({ clock }) => clock)), nextEventAt };
   }
 }

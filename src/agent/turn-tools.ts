@@ -1,7 +1,7 @@
 import { asText, type JsonObject } from "../kernel/index.js";
 import { callAsAgent } from "../protocol/index.js";
 import type { CallTool, ToolListing, ToolResult } from "../runtime/index.js";
-import type { TurnTools } from "./speaker.js";
+import type { TurnTools } from "./turn.js";
 
 /** Where an agent's tools come from. */
 export interface ToolSource {

@@ -14,6 +14,8 @@ export interface ClockReading {
   now: number;
   t0: number;
   timeZone: string | null;
+  /** Set if the env is known to be frozen and settled, so that nothing will change until somebody acts. */
+  still?: { nextEventAt: number | null };
 }
 
 /** An env after it was given time to settle. */

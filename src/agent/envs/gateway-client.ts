@@ -1,5 +1,5 @@
 import * as http from "node:http";
-import { text } from "node:stream/consumers";
+import { urlToHttpOptions } from "node:url";
 import { asText, isJsonObject, type JsonObject, readResult } from "../../kernel/index.js";
 import { CARD_PATH, type Card, type CardExtension } from "../../protocol/index.js";
 import { InputError, messageOf, quote } from "../../time/index.js";
@@ -28,6 +28,7 @@ export class GatewayClient {
   private readonly token: string | undefined;
   private readonly send: typeof http.request;
   private readonly agent: http.Agent;
+  private readonly address: http.RequestOptions;
 
   static async connect(
     url: string,
@@ -62,6 +63,7 @@ export class GatewayClient {
     this.envId = envId;
     this.token = token;
     this.send = transport.request;
+    this.address = urlToHttpOptions(new URL(url));
     this.agent = new transport.Agent({ keepAlive: true, timeout: IDLE_MS });
   }
 
@@ -115,21 +117,23 @@ export class GatewayClient {
     if (this.token) headers.authorization = `Bearer ${this.token}`;
     if (role !== undefined) headers["agentenv-role"] = role;
     const query = verb === "GET" ? String(new URLSearchParams(params as Record<string, string>)) : "";
-    const request = this.send(`${this.url}${path}${query && `?${query}`}`, {
-      method: verb,
-      headers,
-      agent: this.agent,
-      signal,
-    });
+    const { hostname, port, path: base } = this.address;
+    const fullPath = `${base === "/" ? "" : base}${path}${query && `?${query}`}`;
+    const request = this.send({ hostname, port, path: fullPath, method: verb, headers, agent: this.agent, signal });
     const timer = startTimer(timeoutSeconds, () =>
       request.destroy(new Error(`nothing came within ${timeoutSeconds} s`)),
     );
     try {
-      const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-        request.on("response", resolve).on("error", reject);
+      return await new Promise((resolve, reject) => {
+        request.on("error", reject).on("response", (response) => {
+          let body = "";
+          response.setEncoding("utf8").on("data", (chunk: string) => {
+            body += chunk;
+          });
+          response.on("error", reject).on("end", () => resolve({ status: response.statusCode ?? 0, body }));
+        });
         request.end(verb === "GET" ? undefined : JSON.stringify(params));
       });
-      return { status: response.statusCode ?? 0, body: await text(response) };
     } finally {
       clearTimeout(timer);
     }
@@ -144,6 +148,6 @@ export function routeOf(card: Card, uri: string, method: string): Route | undefi
   const { methods = {}, endpoint } = extensionOf(card, uri)?.params ?? {};
   if (!Object.hasOwn(methods, method)) return undefined;
   const path = methods[method]?.endpoint ?? endpoint;
-  // The slash keeps a card from leading the token to another host.
+
   return path === undefined ? undefined : { verb: methods[method]?.method ?? "POST", path: path.replace(/^\/?/, "/") };
 }

@@ -34,7 +34,9 @@ export class RunUntilClock implements GatewayClock {
   }
 
   async read(): Promise<ClockReading | null> {
-    return this.mirror.seeClock(await this.follow<NextAnswer>("next", {}, STAMP));
+    const answer = await this.follow<NextAnswer>("next", {}, STAMP);
+    this.mirror.seeClock(answer);
+    return this.readingOf(answer);
   }
 
   async catchUp(): Promise<unknown> {
@@ -62,9 +64,14 @@ export class RunUntilClock implements GatewayClock {
     const answer = await this.follow<RunAnswer>("run_until", { ...request, timeout_seconds }, options);
     if (request.virtual_time === "now") this.mirror.seeClock(answer);
     else this.mirror.seeWrite("run_until", answer);
-    const rest = { clock: this.mirror.clock, nextEventAt: instantOrNull(answer.next_event_at), timedOut: null };
+    const rest = { clock: this.readingOf(answer), nextEventAt: instantOrNull(answer.next_event_at), timedOut: null };
     if (answer.stopped !== "timeout") return rest;
     return stalled(rest, (await readTriggers(this.client, this.mirror, limit.signal))?.triggers ?? []);
+  }
+
+  private readingOf({ settled, next_event_at }: NextAnswer | RunAnswer): ClockReading | null {
+    const { clock, isRunning } = this.mirror;
+    return clock && settled && !isRunning ? { ...clock, still: { nextEventAt: instantOrNull(next_event_at) } } : clock;
   }
 
   private async follow<Answer extends NextAnswer | RunAnswer>(

@@ -133,8 +133,11 @@ class LocalEnv implements Env {
   }
 
   readClock(): ClockReading | null {
-    const { now, t0, timeZone } = this.simulation;
-    return now === null || t0 === null ? null : { now, t0, timeZone: timeZone ?? null };
+    const { simulation } = this;
+    const { now, t0, timeZone, rate } = simulation;
+    if (now === null || t0 === null) return null;
+    const still = rate === 0 && simulation.isSettled ? { nextEventAt: simulation.nextEventAt } : undefined;
+    return { now, t0, timeZone, still };
   }
 
   settle(limit: TimeLimit): Rest | Promise<Rest> {
