@@ -27,10 +27,10 @@ const UNITS = [
   ["min", 60],
 ] as const;
 
-/** Such as "1 d 2 h", or "0.5 s". */
+/** Such as "1 d 2 h", or "0.5 s". From a minute up it has no fraction. */
 export function spokenDuration(seconds: number): string {
   const parts: string[] = [];
-  let rest = seconds;
+  let rest = seconds < 60 ? seconds : Math.round(seconds);
   for (const [unit, length] of UNITS) {
     if (rest >= length) parts.push(`${Math.floor(rest / length)} ${unit}`);
     rest %= length;

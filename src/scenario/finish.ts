@@ -1,13 +1,14 @@
 // What follows the last step: the world runs to its end, stops, and is read.
 import type { Env } from "../agent/index.js";
-import { readFindings, readHolds } from "../grade/index.js";
+import { readHolds } from "../grade/index.js";
 import type { JsonObject } from "../kernel/index.js";
+import { URIS } from "../protocol/index.js";
 import type { ReadingEntry } from "../record/index.js";
 import { type CallTool, Simulation } from "../runtime/index.js";
-import { messageOf } from "../time/index.js";
 import { defaultEnd, endOf } from "./ends.js";
-import type { LiveRun, Plan, Stage } from "./plan.js";
-import { CLOCK, setRate } from "./steps/clock.js";
+import type { LiveStage, Plan, Stage } from "./plan.js";
+import { setRate } from "./steps/clock.js";
+import { askVerifier } from "./verifier.js";
 
 const VERIFIER_ROLE = "verifier";
 
@@ -46,33 +47,15 @@ export async function runOut(plan: Plan, stage: Stage): Promise<Stop> {
 
 async function mayBeRunning(env: Env): Promise<boolean> {
   if (env.simulation) return Boolean(env.simulation.rate);
-  return env.supports(CLOCK, "set_rate") && (await env.readClock()) !== null;
+  return env.supports(URIS.clock, "set_rate") && (await env.readClock()) !== null;
 }
 
 /** Asks the stopped world about each `holds`, and then the verifier. */
-export async function readWorld(
-  plan: Plan,
-  stage: Stage & { live: LiveRun },
-  at: number | null,
-): Promise<ReadingEntry[]> {
+export async function readWorld(plan: Plan, stage: LiveStage, at: number | null): Promise<ReadingEntry[]> {
   const envs = [...stage.envs.values()];
   const readings = await readHolds(plan.expectations, (check, tools) => checkWorld(envs, check, tools), at);
-  if (!plan.verifier) return readings;
-  const worlds = new Map(
-    [...stage.envs].flatMap(([{ label }, { simulation }]) => (simulation ? [[label, simulation]] : [])),
-  );
-  const [world] = worlds.values();
-  try {
-    const answer = await plan.verifier({
-      record: stage.live.recorder.entries,
-      world,
-      worlds,
-      callTool: callerOf(envs),
-    });
-    return [...readings, ...readFindings(answer, at)];
-  } catch (cause) {
-    throw new Error(`the verifier failed: ${messageOf(cause)}`, { cause });
-  }
+  stage.live.signal?.throwIfAborted();
+  return plan.verifier ? [...readings, ...(await askVerifier(plan.verifier, stage, callerOf(envs), at))] : readings;
 }
 
 async function checkWorld(envs: Env[], check: JsonObject, tools: string[]): Promise<boolean> {
@@ -93,10 +76,12 @@ async function checkWorld(envs: Env[], check: JsonObject, tools: string[]): Prom
 function callerOf(envs: Env[]): CallTool {
   return async (tool, args = {}) => {
     for (const env of envs) {
+      let result = await env.callTool(tool, args, { role: VERIFIER_ROLE });
       // A hidden tool stays hidden until a rule names it.
-      const uri = "urn:agentenv:enable-tool/v1";
-      if (env.supports(uri, "enable")) await env.invoke(uri, "enable", { role: VERIFIER_ROLE, tools: [tool] });
-      const result = await env.callTool(tool, args, { role: VERIFIER_ROLE });
+      if (result.failure === "disabled" && env.supports(URIS.enableTool, "enable")) {
+        await env.invoke(URIS.enableTool, "enable", { role: VERIFIER_ROLE, tools: [tool] });
+        result = await env.callTool(tool, args, { role: VERIFIER_ROLE });
+      }
       if (result.failure !== "unknown") return result;
     }
     return { isError: true, value: `no env has the tool ${tool}`, failure: "unknown" };

@@ -60,6 +60,10 @@ export interface Stage {
   live: LiveRun | null;
 }
 
+export interface LiveStage extends Stage {
+  live: LiveRun;
+}
+
 export interface LiveRun extends Omit<RunOptions, "recorder"> {
   seed: number;
   recorder: Recorder;

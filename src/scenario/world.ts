@@ -1,5 +1,6 @@
 import { asExecutor, connectGateway, type Env, localEnv } from "../agent/index.js";
 import { combineTools, connect } from "../mcp/index.js";
+import { URIS } from "../protocol/index.js";
 import type { Recorder } from "../record/index.js";
 import { type Executor, type Listener, Simulation, type ToolsFactory } from "../runtime/index.js";
 import { InputError, messageOf, quote } from "../time/index.js";
@@ -103,9 +104,8 @@ export function ownToolNames(simulation: Simulation): string[] {
 }
 
 async function gatewayToolNames(env: Env): Promise<string[] | null> {
-  const uri = "urn:agentenv:state/v1";
-  if (!env.supports(uri, "get")) return null;
-  const servers = (await env.invoke(uri, "get")).mcp_servers as { name: string; tools: { name: string }[] }[];
+  if (!env.supports(URIS.state, "get")) return null;
+  const servers = (await env.invoke(URIS.state, "get")).mcp_servers as { name: string; tools: { name: string }[] }[];
   const names = servers.flatMap(({ name, tools }) => (name === BUILT_IN_SERVER ? [] : tools.map((tool) => tool.name)));
   // A gateway with no tools of its own lets its triggers name any.
   return names.length > 0 ? names : null;

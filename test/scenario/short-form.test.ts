@@ -110,6 +110,12 @@ test("a verifier that throws breaks the run and keeps its turns", async () => {
   expect(result.messages).toHaveLength(6);
 });
 
+test("an abort does not wait for a verifier that hangs", async () => {
+  const controller = new AbortController();
+  const verifier = () => new Promise(() => controller.abort());
+  expect(await run(week({ verifier }), {}, { signal: controller.signal })).toMatchObject({ endReason: "interrupted" });
+});
+
 test("an agent that throws ends the run by name, with its turns kept and no pass", async () => {
   const agent =
     () =>

@@ -1,13 +1,12 @@
 import { z } from "zod";
 import type { Env, InvokeOptions } from "../../agent/index.js";
 import type { JsonObject } from "../../kernel/index.js";
+import { URIS } from "../../protocol/index.js";
 import { nameSchema, rateSchema, timeZoneSchema } from "../../spec/index.js";
 import { formatInstant, parseInstant } from "../../time/index.js";
 import { defined } from "../fields.js";
 import { withPlace } from "../refusals.js";
 import { addMetadata, envKeys, envOn, requestTimeout, stepKind } from "./kind.js";
-
-export const CLOCK = "urn:agentenv:clock/v1";
 
 interface Arming {
   t0: number;
@@ -66,7 +65,7 @@ async function arm(env: Env, { t0, rate, timeZone }: Arming, options: InvokeOpti
     return;
   }
   const body = defined({ virtual_time: formatInstant(t0), virtual_seconds_per_real_second: rate, time_zone: timeZone });
-  await env.invoke(CLOCK, "set_time", body, options);
+  await env.invoke(URIS.clock, "set_time", body, options);
 }
 
 export const setEnvClockRate = stepKind(
@@ -88,5 +87,5 @@ export const setEnvClockRate = stepKind(
 );
 
 export function setRate(env: Env, rate: number, options?: InvokeOptions): Promise<JsonObject> {
-  return env.invoke(CLOCK, "set_rate", { virtual_seconds_per_real_second: rate }, options);
+  return env.invoke(URIS.clock, "set_rate", { virtual_seconds_per_real_second: rate }, options);
 }

@@ -1,3 +1,4 @@
+import { URIS } from "../../protocol/index.js";
 import { positiveDurationSchema } from "../../spec/index.js";
 import { countSchema, defined, namesSchema } from "../fields.js";
 import { addMetadata, envKeys, envOn, requestTimeout, stepKind } from "./kind.js";
@@ -17,7 +18,7 @@ export const configureScheduledChecks = stepKind(
     return {
       async perform(stage) {
         const options = { timeoutSeconds, signal: stage.live?.signal };
-        const state = await envOn(stage, target).invoke("urn:agentenv:notifications/v1", "config", body, options);
+        const state = await envOn(stage, target).invoke(URIS.notifications, "config", body, options);
         const settings = { roles: state.roles, max_active: state.max_active, min_interval: state.min_interval };
         addMetadata(stage, "scheduled_check_configurations", defined({ step_id: id, env_id, ...settings }));
       },
