@@ -8,6 +8,7 @@ import {
   type Tool as McpTool,
 } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
+import { z } from "zod";
 import type { JsonObject } from "../kernel/index.js";
 import { type AgentWorld, type CallFor, Refusal, toMcpResult } from "../protocol/index.js";
 import type { SimulationEvent, ToolListing } from "../runtime/index.js";
@@ -21,6 +22,11 @@ const KEEP_ALIVE_MS = 120_000;
 
 // Each server would otherwise build one of its own.
 const jsonSchemaValidator = new AjvJsonSchemaValidator();
+
+// The SDK's own schema would drop an argument named `__proto__`. It still checks that the arguments are an object.
+const callSchema = CallToolRequestSchema.extend({
+  params: CallToolRequestSchema.shape.params.extend({ arguments: z.unknown().optional() }),
+});
 
 interface Session {
   role: string;
@@ -69,7 +75,7 @@ export class McpSessions {
     const session: Session = { role, server, transport, announced: this.namesFor(role) };
     server.onclose = () => this.sessions.delete(transport.sessionId ?? "");
     server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: this.sim.listTools(role).map(toMcpTool) }));
-    server.setRequestHandler(CallToolRequestSchema, async ({ params }, { sessionId }) => {
+    server.setRequestHandler(callSchema, async ({ params }, { sessionId }) => {
       const args = (params.arguments ?? {}) as JsonObject;
       return toMcpResult(await this.call(this.sim, params.name, args, { role, session: sessionId })) as CallToolResult;
     });

@@ -7,7 +7,7 @@ const KEPT = 100_000;
 /** Old entries go this many at a time, so that dropping costs little for each. */
 const SLACK = 10_000;
 
-const digits = z.string().regex(/^\d{1,15}$/);
+const digits = z.string().regex(/^\d{1,15}$/, "expected a whole number from 0");
 
 /** A query gives a number as text. */
 export const seqSchema = z.union([z.int().min(0), digits.transform(Number)]);

@@ -1,6 +1,5 @@
 import type { LogEntry, TriggerRow, TriggersState } from "../kernel/index.js";
 import type { SimulationEvent } from "../runtime/index.js";
-import { formatInstant, MILLISECOND } from "../time/index.js";
 
 /** The protocol shows this many of the log's first entries, and of its last. */
 const HEAD = 1000;
@@ -8,8 +7,16 @@ const TAIL = 9000;
 
 type RowTimes = { detected?: number; fired?: number; failed?: number };
 
+let lastMs = Number.NaN;
+let lastText = "";
+
+/** Many events share a millisecond. `formatInstant` would lose the virtual day that it remembers at every call. */
 export function formatWallTime(epochMs: number): string {
-  return formatInstant(epochMs * MILLISECOND);
+  if (epochMs !== lastMs) {
+    lastMs = epochMs;
+    lastText = new Date(epochMs).toISOString();
+  }
+  return lastText;
 }
 
 /** When things happened in real time, which the simulation does not keep. It is fed the simulation's events. */

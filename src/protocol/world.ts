@@ -7,29 +7,17 @@ import { describeTool } from "./step.js";
 
 const ruleSchema = z.strictObject({ role: nameSchema, tools: toolListSchema });
 
-export const disableTool: Extension = {
-  uri: URIS.disableTool,
-  description: "Takes tools away from a role.",
-  methods: {
-    disable: {
-      verb: "POST",
-      endpoint: "/tools/disable",
-      ...checked(ruleSchema, ({ sim }, { role, tools }) => sim.disableTools(role, tools)),
-    },
-  },
-};
+function ruleExtension(name: "disable" | "enable", description: string): Extension {
+  const write = checked(ruleSchema, ({ sim }, { role, tools }) => sim[`${name}Tools`](role, tools));
+  return {
+    uri: URIS[`${name}Tool`],
+    description,
+    methods: { [name]: { verb: "POST", endpoint: `/tools/${name}`, ...write } },
+  };
+}
 
-export const enableTool: Extension = {
-  uri: URIS.enableTool,
-  description: "Gives tools to a role.",
-  methods: {
-    enable: {
-      verb: "POST",
-      endpoint: "/tools/enable",
-      ...checked(ruleSchema, ({ sim }, { role, tools }) => sim.enableTools(role, tools)),
-    },
-  },
-};
+export const disableTool = ruleExtension("disable", "Takes tools away from a role.");
+export const enableTool = ruleExtension("enable", "Gives tools to a role.");
 
 export const state: Extension = {
   uri: URIS.state,

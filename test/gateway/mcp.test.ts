@@ -54,6 +54,12 @@ test("get_time is there only while the clock is armed", async () => {
   expect((await client.callTool({ name: "get_time" })).content[0].text).toBe(`{"current_time":"${MONDAY}"}`);
 });
 
+test("an argument named __proto__ reaches its tool", async () => {
+  const client = await mcpClient(`${(await gateway()).url}/mcp`);
+  const { content } = await client.callTool({ name: "send", arguments: JSON.parse('{"__proto__":1}') });
+  expect(content[0].text).toBe('{"sent":{"__proto__":1},"role":"default"}');
+});
+
 describe.each([
   ["stdio", () => STDIO],
   ["streamable HTTP", overHttp],
