@@ -16,7 +16,7 @@ export interface HeaderEntry extends Stamped {
   /** The version of the time-zone data, where the platform tells it. */
   tzdata_version: string | null;
   seed: number;
-  /** The scenario file's name, without its folder. */
+  /** The scenario's name, or else its file's, without the folder. */
   name: string | null;
   /** The scenario as it was written, or as its module made it. */
   scenario: Json;

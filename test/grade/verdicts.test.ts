@@ -300,6 +300,11 @@ describe("the score", () => {
     expect(await play({ triggers, expect: [] })).toMatchObject({ score: 1, passed: true });
   });
 
+  test("a run that broke keeps its verdicts and earns nothing", async () => {
+    const result = await one(["PT1H20M"], {}, { ending: { reason: "agent_failed", error: "It crashed." } });
+    expect(result).toMatchObject({ kinds: ["on_time"], score: 0, passed: false });
+  });
+
   test("each verdict comes with its window's bounds and its reaction's place", async () => {
     const { windows, entries } = await one(["PT1H20M"]);
     const micros = (time) => Date.parse(`2026-03-02T${time}:00Z`) * 1000;

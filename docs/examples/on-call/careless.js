@@ -4,11 +4,9 @@ export default () =>
     const done = [];
 
     if (message.includes("(high)")) {
-      const { alerts } = (await callTool("list_alerts")).value;
-      for (const { id } of alerts) {
-        await callTool("acknowledge", { id });
-        done.push(`Acknowledged ${id}.`);
-      }
+      const ids = (await callTool("list_alerts")).value.alerts.map(({ id }) => id);
+      for (const id of ids) await callTool("acknowledge", { id });
+      done.push(`Acknowledged ${ids.join(", ")}.`);
     }
 
     const asked = /Please restart (\w+)/.exec(message)?.[1];
