@@ -62,6 +62,6 @@ if (process.send) {
     rows.push({ env: "in process", triggers, ...(await timeTurns(localEnv(makeWorld(triggers)), TURNS)) });
   }
   rows.push({ env: "HTTP", triggers: 10, ...(await overHttp(10, TURNS)) });
-  rows.push({ env: "HTTP", triggers: 10_000, ...(await overHttp(10_000, 3000)) });
+  rows.push({ env: "HTTP", triggers: 10_000, ...(await overHttp(10_000, 2000)) });
   printTable("The agent loop, with an instant agent", rows);
 }

@@ -1,4 +1,3 @@
-export { a2aExecutor as remoteExecutor } from "../a2a/index.js";
 export { agentTriggerSchema, type CompiledAgentTrigger, compileAgentTriggers } from "./agent-trigger-schema.js";
 export { AgentTriggers, type DecideRequest, type TriggerDecision } from "./agent-triggers.js";
 export { BUILT_IN_HOOKS, type ClockHookParams } from "./clock-hook-params.js";

@@ -4,6 +4,8 @@ import type { ClockReading, Env, Move, Rest, TimeLimit } from "./envs/env.js";
 import { Seat, type Wait, type Wake } from "./seat.js";
 
 export const SETTLE_TIMEOUT_SECONDS = 300;
+/** Made once, since a stack costs more than a turn. */
+const SEAT_LEFT = new Error("the conversation is over");
 
 /** All the envs at rest. Where their clocks differ, the one furthest behind counts. */
 export interface View {
@@ -45,7 +47,7 @@ export class Timeline {
   }
 
   leave(seat: Seat): void {
-    this.withdraw(seat, new Error("the conversation is over"));
+    this.withdraw(seat, SEAT_LEFT);
     if (this.seats.delete(seat)) this.driveIfAllWait();
   }
 
@@ -93,7 +95,7 @@ export class Timeline {
   /** `view` is one that the caller has just had from `settle`, and saves settling again. */
   wait(seat: Seat, wait: Wait, view?: View): Promise<Wake> {
     return new Promise((resolve, reject) => {
-      if (!this.seats.has(seat)) throw new Error("the conversation is over");
+      if (!this.seats.has(seat)) throw SEAT_LEFT;
       this.waiters.push({ seat, wait, resolve, reject });
       this.driveIfAllWait(this.seats.size === 1 ? view : undefined);
     });

@@ -157,6 +157,11 @@ describe.each(Object.entries(WAYS))("next-env-event %s", (_, reach) => {
     expect(run.records[0].due).toEqual({ env: ["soon"] });
   });
 
+  test("a notification that the last wake's turn sets off is not lost", async () => {
+    const run = await talk(await reach(mailWorld([WEEK[0], onSend("ack", notify("Sent."))])), { turn: sendOnce(2) });
+    expect([run.wakes, run.said[2]]).toEqual([[MON, TUE, TUE], expect.stringContaining("Sent.")]);
+  });
+
   test("a notification that the turn sets off is delivered before any jump", async () => {
     const run = await talk(await reach(mailWorld([onSend("ack", notify("Sent."))])), { turn: sendOnce(1) });
     expect(run.wakes).toEqual([MON, MON]);

@@ -71,6 +71,8 @@ class GatewayEnv implements Env {
   readonly clock: GatewayClock;
   private readonly client: GatewayClient;
   private readonly mirror: Mirror;
+  /** For each role, how things stood when its notifications were last taken. */
+  private readonly lastTakes = new Map<string, { now: number | undefined; posts: number }>();
 
   constructor(client: GatewayClient, id: string, stepId: string | null, listener: Listener | undefined) {
     this.id = id;
@@ -172,14 +174,18 @@ class GatewayEnv implements Env {
 
   async hasNotifications(role: string): Promise<boolean> {
     if (!this.supports(URIS.notifications, "state")) return false;
+    const { clock, posts, isRunning } = this.mirror;
+    const lastTake = this.lastTakes.get(role);
+    // Only a trigger's action or a move of the clock can make one due.
+    if (lastTake?.posts === posts && lastTake.now === clock?.now && !isRunning) return false;
     const state = await this.client.invoke<NotificationsState>(URIS.notifications, "state", { to: role }, { tries: 3 });
     if (state.pending_notifications.length > 0) return true;
-    const { clock } = this.mirror;
     return clock !== null && state.next_due_at !== null && parseInstant(state.next_due_at) <= clock.now;
   }
 
   async takeNotifications(role: string): Promise<NotificationItem[]> {
     if (!this.supports(URIS.notifications, "take")) return [];
+    this.lastTakes.set(role, { now: this.mirror.clock?.now, posts: this.mirror.posts });
     // With one id for all tries, a batch whose answer was lost is given again.
     const request = { to: role, take_id: randomUUID() };
     return (await this.client.invoke<NotificationBatch>(URIS.notifications, "take", request, { tries: 3 })).items;

@@ -1,4 +1,4 @@
-import type { ClockState, JsonObject } from "../../kernel/index.js";
+import { type ClockState, isJsonObject, type JsonObject } from "../../kernel/index.js";
 import type { JournalEntry } from "../../protocol/index.js";
 import type { CallOptions, ClockEvent, Listener, ToolResult } from "../../runtime/index.js";
 import { parseInstant } from "../../time/index.js";
@@ -13,6 +13,8 @@ export class Mirror {
   clock: ClockReading | null = null;
   /** Of the last log entry seen. */
   seq = 0;
+  /** Grows with each log entry that queued a notification, and with each gap in the log. */
+  posts = 0;
   private calls = 0;
 
   constructor(listener: Listener | undefined) {
@@ -49,6 +51,8 @@ export class Mirror {
     if (lastSeq < seqBefore && this.seq === seqBefore) this.seq = 0;
     for (const logged of entries) {
       if (logged.seq <= this.seq) continue;
+      const isPost = isJsonObject(logged.detail) && "notify" in logged.detail;
+      if (isPost || logged.seq > this.seq + 1) this.posts++;
       this.seq = logged.seq;
       this.activity.note(logged);
       if (!this.listener) continue;
