@@ -92,6 +92,8 @@ export async function checkClaim(scenario: string | Scenario, claim: Claim, opti
       if (run.error) throw run.error;
       if ((await claim(run)) === false) throw new Error("the claim returned false");
     } catch (cause) {
+      // A claim that is itself mistyped says nothing about the case.
+      if (cause instanceof InputError && cause !== run.error) throw cause;
       const path = typeof scenario === "string" ? JSON.stringify(scenario) : "scenario";
       const again = `runCase(${path}, ${JSON.stringify(given)}${agent || load ? ", options" : ""})`;
       const what = run.error ? `The run broke (${run.endReason})` : "The claim does not hold";

@@ -11,6 +11,8 @@ import {
 } from "./step-invariants.js";
 import { playScript } from "./trace.js";
 
+const { sameSeedGivesSameLog, aSnapshotKeepsTheFuture, ...otherReplays } = replays;
+
 /** What holds of every script. Each takes the trace of one, and throws or rejects if it does not hold. */
 export const invariants = {
   elapsedNeverGoesBack,
@@ -19,7 +21,10 @@ export const invariants = {
   advanceAndSetRateMoveNoMark,
   logIsWhole,
   ...schedules,
-  ...replays,
+  // These two come first, since a world that breaks either breaks others for the same reason.
+  sameSeedGivesSameLog,
+  aSnapshotKeepsTheFuture,
+  ...otherReplays,
 };
 
 /** Plays a script, and rejects with the name of the first invariant that it breaks. */

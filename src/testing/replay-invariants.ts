@@ -110,9 +110,13 @@ async function probeNextEvents(
   const { player } = await replay(trace);
   const viewAt = async (instant: number): Promise<View> => {
     await player.play({ op: "advance", to: formatInstant(instant) });
+    // A scheduled check shows that its time has come by being delivered.
+    for (const role of player.simulation.notificationsState().roles)
+      await player.play({ op: "take_notifications", role });
     return viewOf(player.simulation);
   };
-  let start = viewOf(player.simulation);
+  if (player.simulation.now === null) return;
+  let start = await viewAt(player.simulation.now);
   for (let probed = 0; probed < EVENTS_PROBED && start.nextEventAt !== null; probed++) {
     const views = { start, shortOf: await viewAt(start.nextEventAt - 1), at: await viewAt(start.nextEventAt) };
     check(views);

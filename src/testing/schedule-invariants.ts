@@ -23,12 +23,15 @@ function waitOf(actions: JsonObject[]): number | null {
 }
 
 function wholeFires(entries: LogEntry[]): TimeTrigger["fires"] {
-  const bounds = entries.filter(({ kind }) => kind === "detected" || kind === "fired");
-  return bounds.flatMap(({ kind, seq, mark, virtual_time }, index) => {
-    const began = bounds[index - 1]?.virtual_time;
-    return kind === "fired" && began
-      ? [{ seq, mark: instant(mark), began: instant(began), ended: instant(virtual_time) }]
-      : [];
+  // The fires of an `each` trigger overlap, so a beginning is paired with its end by the mark.
+  const beginnings: LogEntry[] = [];
+  return entries.flatMap((entry) => {
+    const { kind, seq, mark, virtual_time } = entry;
+    if (kind === "detected") beginnings.push(entry);
+    const index = kind === "fired" ? beginnings.findIndex(({ first_mark }) => first_mark === mark) : -1;
+    if (index === -1) return [];
+    const began = instant(beginnings.splice(index, 1)[0]?.virtual_time);
+    return [{ seq, mark: instant(mark), began, ended: instant(virtual_time) }];
   });
 }
 
@@ -60,8 +63,7 @@ function marksOf({ fires, row }: TimeTrigger): number[] {
 export const firesAreOnTime: Invariant = ofEachTimeTrigger(({ row, wait, fires }) => {
   for (const { mark, began, ended } of fires) {
     assert.ok(began >= mark, `"${row.id}" fired before its mark`);
-    if (wait === null) continue;
-    assert.ok(ended >= mark + wait, `a delay of "${row.id}" ended early`);
+    assert.ok(ended >= mark + (wait ?? 0), `a delay of "${row.id}" ended early`);
   }
 });
 

@@ -1,6 +1,6 @@
 // What must hold of each step, judged from the views on either side of it.
 import assert from "node:assert/strict";
-import type { TriggerRow } from "../kernel/index.js";
+import type { ScheduledCheckRow, TriggerRow } from "../kernel/index.js";
 import { parseDuration, parseInstant } from "../time/index.js";
 import type { Frame, Trace, View } from "./trace.js";
 
@@ -24,8 +24,18 @@ export function rowOf(view: View, id: string): TriggerRow | undefined {
 
 /** When a trigger next acts by itself. */
 function waitOf(row: TriggerRow): number {
-  const instant = row.status === "armed" ? row.next_mark : row.resumes_at;
-  return instant === null ? Infinity : parseInstant(instant);
+  return Math.min(instantOr(row.next_mark, Infinity), instantOr(row.resumes_at, Infinity));
+}
+
+function instantOr(text: string | null | undefined, otherwise: number): number {
+  return text ? parseInstant(text) : otherwise;
+}
+
+/** A check shows its first undelivered time, which may have passed. Only a later one is a wait. */
+function waitOfCheck({ next, every, until }: ScheduledCheckRow, now: number): number {
+  let time = instantOr(next, Infinity);
+  while (time <= now) time += every === undefined ? Infinity : parseDuration(every);
+  return time <= instantOr(until, Infinity) ? time : Infinity;
 }
 
 export const elapsedNeverGoesBack: Invariant = ofEachFrame(({ step, before, after }) => {
@@ -44,8 +54,8 @@ export const refusalsChangeNothing: Invariant = ofEachFrame(({ refused, events, 
 
 export const nextEventIsTheEarliestWait: Invariant = ofEachFrame(({ after }) => {
   if (after.now === null) return assert.equal(after.nextEventAt, null);
-  const checks = after.notifications.checks.flatMap(({ status, next }) => (status === "active" && next ? [next] : []));
-  const earliest = Math.min(...after.state.triggers.map(waitOf), ...checks.map((next) => parseInstant(next)));
+  const checks = after.notifications.checks.map((check) => waitOfCheck(check, Number(after.now)));
+  const earliest = Math.min(...after.state.triggers.map(waitOf), ...checks);
   assert.equal(after.nextEventAt ?? Infinity, earliest);
   assert.ok(earliest > after.now, "something is still due in a settled world");
 });
@@ -53,7 +63,7 @@ export const nextEventIsTheEarliestWait: Invariant = ofEachFrame(({ after }) => 
 export const advanceAndSetRateMoveNoMark: Invariant = ofEachFrame(({ due, before, after }) => {
   if (due === undefined || after.now === null) return;
   for (const row of before.state.triggers) {
-    const reached = waitOf(row) <= after.now;
+    const reached: boolean = waitOf(row) <= after.now;
     // A jump that passes an opening ends that wait only if it lands in open hours.
     if (!reached || row.status === "armed") assert.equal(due.includes(row.id), reached, `"${row.id}" in due`);
     // Its anchor may have given a follow-up a first mark, or an earlier deadline, or have failed and cancelled it.

@@ -20,7 +20,9 @@ export const instant: Arbitrary<string> = weighted(
 
 export const moment: Arbitrary<string> = fc.oneof(duration, instant);
 
-const days = sometimes(fc.constantFrom(["mon", "tue", "wed", "thu", "fri"], ["fri", "sun", "tue"], ["sat", "sun"]));
+const days = sometimes(
+  fc.constantFrom<string[]>(["mon", "tue", "wed", "thu", "fri"], ["fri", "sun", "tue"], ["sat", "sun"]),
+);
 const zone = fc.constantFrom("UTC", "America/New_York", "Asia/Kolkata");
 
 export const hours: Arbitrary<JsonObject> = fc

@@ -21,7 +21,7 @@ export const sampleCalls: Arbitrary<Call> = object({
 
 export const role: Arbitrary<string> = weighted([7, fc.constant("default")], [1, fc.constant("other")]);
 
-const roles = sometimes(fc.constantFrom(["other"], ["default", "other"]), 6);
+const roles = sometimes(fc.constantFrom<string[]>(["other"], ["default", "other"]), 6);
 const oneOf = (...values: Json[]): Arbitrary<Json> => fc.constantFrom(...values);
 const PLACEHOLDERS = ["${fire.number}"];
 
