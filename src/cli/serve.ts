@@ -136,9 +136,7 @@ async function record(sim: Simulation, folder: string, closers: Closers, stop: A
     recorder.add({ type: "end", at: sim.now, reason: "stopped" });
     recorder.close();
   });
-  return () => {
-    for (const name of [RECORD_FILE, TRAJECTORY_FILE]) rmSync(join(folder, name), { force: true });
-  };
+  return () => rmSync(join(folder, RECORD_FILE));
 }
 
 /** Closes the newest first. One failure does not keep the rest open. */

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { rmSync } from "node:fs";
 import { Hono } from "hono";
 import { type AgentWorld, CONTROL_TOKEN_VARIABLE, DEFAULT_ROLE, MCP_PATH } from "../protocol/index.js";
 import type { Simulation } from "../runtime/index.js";
@@ -34,6 +35,8 @@ export async function serveControlPort(sim: Simulation, options: ControlPortOpti
   const gateway = createGateway(sim, { ...options, allowedHosts: allowedHostsOf(options) });
   const port = await listen(gateway.app, options, true).catch(async (error) => {
     await gateway.close();
+    // The file is new and empty, and would stand in the way of another try.
+    if (options.trajectoryFile !== undefined) rmSync(options.trajectoryFile);
     throw error;
   });
   return { url: port.url, close: () => port.close().then(gateway.close) };

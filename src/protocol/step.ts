@@ -15,6 +15,12 @@ const FAILURE_STATUSES: Record<CallFailure, number> = {
   lost: 500,
 };
 
+/** The full texts of these may name a trigger, or the address of a backing server. */
+const NEUTRAL_TEXTS: Partial<Record<CallFailure, string>> = {
+  refused: "The call has bad arguments, or too many calls are waiting",
+  lost: "The tool's server did not answer",
+};
+
 function stepSchema<Tag extends z.ZodRawShape>(tag: Tag) {
   return z.discriminatedUnion("action", [
     z.strictObject({ action: z.literal("list_tools") }).extend(tag),
@@ -40,10 +46,8 @@ export const callAsAgent: CallFor = async (sim, tool, args, options) => {
   if (result.failure === "disabled" || result.failure === "unknown") {
     return { isError: true, value: `The tool ${quote(tool)} is not available`, failure: "disabled" };
   }
-  // The simulation's own words for this may name a trigger.
-  if (result.failure === "refused")
-    return { ...result, value: "The call has bad arguments, or too many calls are waiting" };
-  return result;
+  const text = result.failure && NEUTRAL_TEXTS[result.failure];
+  return text ? { ...result, value: text } : result;
 };
 
 export function describeTool({ name, description, parameters }: ToolListing): object {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { Simulation } from "tickless";
-import { combineTools, connect } from "tickless/http";
+import { combineTools, connect, createAgentGateway } from "tickless/http";
 import { parseWith } from "tickless/spec";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { mcpServersSchema } from "../../src/mcp/index.js";
@@ -58,6 +58,25 @@ test("an argument named __proto__ reaches its tool", async () => {
   const client = await mcpClient(`${(await gateway()).url}/mcp`);
   const { content } = await client.callTool({ name: "send", arguments: JSON.parse('{"__proto__":1}') });
   expect(content[0].text).toBe('{"sent":{"__proto__":1},"role":"default"}');
+});
+
+test("past a thousand sessions, the one unused for longest is ended", async () => {
+  const { app, close } = createAgentGateway(new Simulation());
+  onTestFinished(close);
+  const send = (method, params, session?) => {
+    const headers = { accept: "application/json, text/event-stream", "content-type": "application/json", ...session };
+    return app.request("/mcp", {
+      method: "POST",
+      headers,
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
+    });
+  };
+  const hello = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
+  const begin = async () => ({ "mcp-session-id": (await send("initialize", hello)).headers.get("mcp-session-id") });
+  const [used, unused] = [await begin(), await begin()];
+  await send("ping", {}, used);
+  for (let count = 2; count <= 1000; count++) await begin();
+  expect([(await send("ping", {}, used)).status, (await send("ping", {}, unused)).status]).toEqual([200, 404]);
 });
 
 describe.each([

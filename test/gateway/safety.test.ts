@@ -1,5 +1,5 @@
-import { Simulation } from "tickless";
-import { serveAgentPort, serveControlPort } from "tickless/http";
+import { RelayedReply, Simulation } from "tickless";
+import { createAgentGateway, serveAgentPort, serveControlPort } from "tickless/http";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { clientOf, gateway, MONDAY, mcpClient, rawRequest } from "./stage.js";
 
@@ -51,6 +51,19 @@ describe("the agent port", () => {
     expect([...answers]).toEqual([expect.stringContaining('"status":403')]);
     expect(await client.names()).toEqual(["note", "read", "broken", "hang", "get_time"]);
     expect(await control.trajectory()).toEqual([]);
+  });
+
+  test("an error does not say where a backing server is, or what broke the simulation", async () => {
+    const lost = new RelayedReply({ isError: true, text: "no answer from port 9000", lost: true });
+    const sim = new Simulation({ tools: { send: { run: () => lost } } });
+    const { app } = createAgentGateway(sim);
+    const body = JSON.stringify({ action: "call_tool", tool_name: "send" });
+    const step = async () => (await app.request("/step", { method: "POST", body })).json();
+    expect(await step()).toEqual({ error: "The tool's server did not answer" });
+    sim.subscribe(() => {
+      throw new Error("cannot write the record");
+    });
+    expect(await step()).toEqual({ error: "The server could not answer" });
   });
 
   test("each named role has a path and sessions of its own, and the root has none", async () => {
