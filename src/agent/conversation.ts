@@ -37,7 +37,7 @@ export async function converse(options: ConversationOptions): Promise<Conversati
   try {
     return await new Conversation(scene, maxTurns, timeoutSeconds).run();
   } finally {
-    timeline.leave(scene.seat);
+    if (!options.seat) timeline.leave(scene.seat);
   }
 }
 

@@ -13,6 +13,7 @@ export { type AgentDescription, agentSchema, type LoadedAgent, loadAgent, type M
 export { looksSecret } from "./metadata.js";
 export { partsSchema, textOf } from "./parts.js";
 export { toolPrefix } from "./role-tools.js";
+export type { Seat } from "./seat.js";
 export { thinkTimeSchema } from "./think-time.js";
 export { Timeline } from "./timeline.js";
 export type * from "./types.js";

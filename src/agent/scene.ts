@@ -41,7 +41,7 @@ export class Scene {
     this.role = options.role ?? "default";
     this.contextId = options.contextId ?? randomUUID();
     this.metadata = new StepMetadata(options.metadata ?? {}, this.stepId);
-    this.seat = this.timeline.join();
+    this.seat = options.seat ?? this.timeline.join();
   }
 
   /** Where thinking and waiting stop. */
@@ -61,10 +61,11 @@ export class Scene {
   takeStillView(): View | undefined {
     const { readings } = this;
     this.readings = undefined;
-    return readings && this.timeline.stillView(readings);
+    return readings && this.timeline.stillView(this.seat, readings);
   }
 
   async settle(timeoutSeconds = this.settleSeconds): Promise<View> {
+    this.seat.isStale = false;
     return this.see(await this.timeline.settle({ timeoutSeconds, signal: this.options.signal }));
   }
 

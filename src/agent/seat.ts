@@ -23,6 +23,8 @@ type Topic = "due" | "failed" | "timed_out";
 /** One party's place on a timeline, with what has happened since it last asked. */
 export class Seat {
   readonly timeline: Timeline;
+  /** Somebody has left since this party last began to settle, and may have changed the world after it looked. */
+  isStale = false;
   /** Trigger ids by env. */
   private news: Partial<Record<Topic, Map<string, Set<string>>>> = {};
 

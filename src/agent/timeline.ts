@@ -48,7 +48,9 @@ export class Timeline {
 
   leave(seat: Seat): void {
     this.withdraw(seat, SEAT_LEFT);
-    if (this.seats.delete(seat)) this.driveIfAllWait();
+    if (!this.seats.delete(seat)) return;
+    for (const other of this.seats) other.isStale = true;
+    this.driveIfAllWait();
   }
 
   /** Keeps the clocks from jumping until the returned function is called. */
@@ -67,9 +69,9 @@ export class Timeline {
     return this.inTurn(() => this.visit((env) => env.settle({ timeoutSeconds, signal })));
   }
 
-  /** What `settle` would give, if fresh readings of every env show that nothing can change without the one party here. */
-  stillView(clocks: readonly (ClockReading | null)[]): View | undefined {
-    if (this.seats.size > 1 || !clocks.every((clock) => clock?.still)) return undefined;
+  /** What `settle` would give, if fresh readings show that nothing can change unless this seat acts. */
+  stillView(seat: Seat, clocks: readonly (ClockReading | null)[]): View | undefined {
+    if (!this.isAlone(seat) || !clocks.every((clock) => clock?.still)) return undefined;
     return this.viewOf(
       clocks.map((clock) => ({ clock, nextEventAt: clock?.still?.nextEventAt ?? null, timedOut: null })),
     );
@@ -97,7 +99,7 @@ export class Timeline {
     return new Promise((resolve, reject) => {
       if (!this.seats.has(seat)) throw SEAT_LEFT;
       this.waiters.push({ seat, wait, resolve, reject });
-      this.driveIfAllWait(this.seats.size === 1 ? view : undefined);
+      this.driveIfAllWait(this.isAlone(seat) ? view : undefined);
     });
   }
 
@@ -131,6 +133,10 @@ export class Timeline {
   /** An env whose clock is armed but cannot go from event to event. */
   findLacking({ rests }: View): Env | undefined {
     return this.envs.find((env, index) => env.lacks !== null && rests[index]?.clock);
+  }
+
+  private isAlone(seat: Seat): boolean {
+    return this.seats.size === 1 && !seat.isStale;
   }
 
   private get allWait(): boolean {

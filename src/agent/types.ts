@@ -4,6 +4,7 @@ import type { ConversationEntry, EnvClock } from "../record/index.js";
 import type { CallTool, ToolListing, ToolResult } from "../runtime/index.js";
 import type { AgentTriggers } from "./agent-triggers.js";
 import type { LoadedHook } from "./hooks.js";
+import type { Seat } from "./seat.js";
 import type { Timeline } from "./timeline.js";
 
 export type Awaitable<T> = T | Promise<T>;
@@ -113,6 +114,8 @@ export type ThinkTime = number | "measured" | ((turn: number) => number);
 export interface ConversationOptions {
   /** The envs, and their clocks. Conversations that run side by side share one. */
   timeline: Timeline;
+  /** From `timeline.join()`, for a caller that wants the clocks held after the conversation, until it leaves. */
+  seat?: Seat;
   agent: AgentFactory;
   prompt: string | Part[];
   systemPrompt?: string;

@@ -243,6 +243,31 @@ describe.each(Object.entries(WAYS))("two agents on one clock %s", (_, reach) => 
   });
 });
 
+test("a caller that lends its seat keeps the clock from jumping after its conversation, and can still add an event", async () => {
+  const sim = mailWorld([WEEK[1]]);
+  const timeline = new Timeline([localEnv(sim)]);
+  const seat = timeline.join();
+  const other = talk(timeline);
+  await talk(timeline, { seat, hooks: [], maxTurns: 1 });
+  await sleep(5);
+  sim.register({ triggers: [WEEK[0]] });
+  timeline.leave(seat);
+  expect((await other).wakes).toEqual([MON, TUE, THU]);
+});
+
+test("an event that another party adds just before it leaves is not jumped over", async () => {
+  for (let ticks = 0; ticks < 100; ticks++) {
+    const sim = mailWorld();
+    const timeline = new Timeline([localEnv(sim)]);
+    const release = timeline.hold();
+    const run = talk(timeline);
+    for (let tick = 0; tick < ticks; tick++) await null;
+    sim.register({ triggers: WEEK });
+    release();
+    expect((await run).wakes, `after ${ticks} ticks`).toEqual([MON, TUE, THU]);
+  }
+});
+
 test("an agent that fails gives up its seat, so the other goes on", async () => {
   const timeline = new Timeline([localEnv(mailWorld(WEEK))]);
   const failing = () => sleep(5).then(() => Promise.reject(new Error("no")));
