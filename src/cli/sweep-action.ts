@@ -1,4 +1,5 @@
 import { join, relative } from "node:path";
+import { countInWords } from "../report/words.js";
 import { SUMMARY_PAGE } from "../sweep/summary-page.js";
 import { runsInWords, type SummaryCell, summaryTables } from "../sweep/summary-tables.js";
 import { sweep } from "../sweep/sweep.js";
@@ -17,7 +18,8 @@ function cellText(cell: SummaryCell): string {
   if ("command" in cell) return cell.command;
   if ("rate" in cell) return cell.text;
   return Object.entries(cell.verdicts)
-    .map(([kind, total]) => `${total} ${kind}`)
+    .sort(([, a], [, b]) => b - a)
+    .map(([kind, total]) => `${countInWords(total)} ${kind}`)
     .join(", ");
 }
 

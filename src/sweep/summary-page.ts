@@ -8,7 +8,8 @@ export const SUMMARY_PAGE = "summary.html";
 function intervalBar({ value, low, high }: Estimate): Markup {
   const [from, to] = [100 * (low ?? value), 100 * (high ?? value)];
   return html`<svg class="interval" viewBox="-1 0 102 1" preserveAspectRatio="none" aria-hidden="true">
-<rect x="${from}" width="${to - from}" height="1" opacity="0.3"/><rect x="${100 * value - 0.75}" width="1.5" height="1"/>
+<rect width="${100 * value}" height="1" opacity="0.15"/><rect x="${from}" width="${to - from}" height="1" opacity="0.35"/>
+<rect x="${100 * value - 0.75}" width="1.5" height="1"/>
 </svg>`;
 }
 

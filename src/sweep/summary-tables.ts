@@ -42,7 +42,7 @@ function comparisonRow({ agent, against, seeds, better, worse, pass_rate, score 
 
 function expectationRow({ id, verdicts, late_by_seconds: late }: ExpectationSummary): SummaryCell[] {
   const lateness = [late?.p50, late?.p90, late?.p99, late?.max];
-  return [id, { verdicts }, ...lateness.map((seconds) => (seconds === undefined ? "" : spanInWords(seconds * 1e6)))];
+  return [id, { verdicts }, ...lateness.map((seconds) => (seconds === undefined ? "–" : spanInWords(seconds * 1e6)))];
 }
 
 function tablesOfAgent({ agent, expectations, worst }: AgentSummary): SummaryTable[] {

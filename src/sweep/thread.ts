@@ -4,7 +4,7 @@ import { parentPort, threadId, workerData } from "node:worker_threads";
 import { InputError, messageOf } from "../time/errors.js";
 import { type Answer, BATCH_MS, type Batch, DEADLINE_MS, RUN_INDEX, THREAD_ID } from "./batch.js";
 import { warnerOf } from "./options.js";
-import { type Description, Runner } from "./runner.js";
+import { type Description, loadRunner, type Runner } from "./runner.js";
 import type { Outcome, Setup } from "./runs.js";
 
 const HEARTBEAT_MS = 250;
@@ -23,7 +23,7 @@ process.on("uncaughtExceptionMonitor", () => {
 });
 
 async function withRunner<T>(use: (runner: Runner) => T | Promise<T>): Promise<Answer<T>> {
-  loading ??= Runner.load(setup);
+  loading ??= loadRunner(setup, warn);
   try {
     return { value: await use(await loading) };
   } catch (error) {
@@ -35,9 +35,12 @@ async function runSome(runner: Runner, { runs, hash, status }: Batch): Promise<O
   if (runner.description.fingerprint.hash !== hash) {
     throw new InputError("the scenario, a module or an agent changed while the sweep was running");
   }
+  // One signal and one timer serve the batch, since making them is a real part of a short run.
+  const limit = new AbortController();
   let runEndsMs = 0;
   // No timer fires in a thread that is caught in a loop, so the pool holds it to the turn's limit from outside.
   const beat = (): void => {
+    if (Date.now() > runEndsMs) limit.abort();
     status[DEADLINE_MS] = Math.min(runEndsMs, Date.now() + runner.turnSeconds * 1000);
   };
   const heartbeat = setInterval(beat, HEARTBEAT_MS);
@@ -49,10 +52,10 @@ async function runSome(runner: Runner, { runs, hash, status }: Batch): Promise<O
     runEndsMs = Date.now() + setup.timeoutSeconds * 1000;
     status[RUN_INDEX] = outcomes.length;
     beat();
-    outcomes.push(await runner.run(run, warn));
+    outcomes.push(await runner.run(run, limit.signal));
     // A rejection that the run left unhandled surfaces here, before it can be taken for the next run's.
     await setImmediate();
-    if (Date.now() > batchEndsMs) break;
+    if (limit.signal.aborted || Date.now() > batchEndsMs) break;
   }
   underWay.delete(status);
   clearInterval(heartbeat);

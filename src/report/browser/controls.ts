@@ -51,7 +51,7 @@ function listenToKeys(commands: Commands): void {
     if (target.id === "filter" && event.key === "Enter") byId("lanes").focus();
     // The side panels keep the keys that scroll them.
     const isScrolling = /^(Arrow(Up|Down)|Home|End)$/.test(event.key) && target.closest(".panel");
-    if (event.ctrlKey || event.metaKey || event.altKey || isScrolling || target.closest("input, dialog")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || isScrolling || target.closest("input, dialog[open]")) return;
     const command = commands.get(event.key);
     if (!command) return;
     event.preventDefault();
