@@ -3,7 +3,7 @@ import { InputError } from "../time/index.js";
 import { type CheckRun, checkCall, startCheck } from "./check.js";
 import type { Effect, InstructionEffect, ToolEffect } from "./effects.js";
 import { type Fire, scopeOf } from "./fire.js";
-import { actionFailed, fireSucceeded, stateCheckMissed } from "./fire-end.js";
+import { actionFailed, closeFire, fireSucceeded, stateCheckMissed } from "./fire-end.js";
 import { beginMarkFire } from "./fire-start.js";
 import { asText, type JsonObject } from "./json.js";
 import { Code } from "./log-format.js";
@@ -11,36 +11,43 @@ import { queueReminder } from "./reminders.js";
 import { Phase } from "./rows.js";
 import { Lane, type State } from "./state.js";
 import { MissingValue, render } from "./template.js";
-import type { Action, ExecutorSpec, InstructionAction, ToolAction } from "./trigger.js";
+import { type Action, type ExecutorSpec, type InstructionAction, NO_ARGS, type ToolAction } from "./trigger.js";
 import { deferIfClosed, park, startDelay } from "./waits.js";
 
 const CORRECTION =
   "\n\nYour last attempt at this did not have the expected effect. Check what happened and do it again.";
 
-function callTool(state: State, fire: Fire, tool: string, args: JsonObject, as: string | null): ToolEffect {
-  state.lane = Lane.Calling;
-  fire.ticket = ++state.lastTicket;
-  const checking = fire.check !== null;
+function callTool(state: State, fire: Fire, action: ToolAction): ToolEffect {
+  const { flatArgs } = action;
+  const args = flatArgs === NO_ARGS ? {} : flatArgs === null ? renderArguments(fire, action) : { ...flatArgs };
+  const ticket = occupyLane(state, fire);
+  const { tool, as } = action;
   return {
     type: "tool",
-    ticket: fire.ticket,
-    triggerId: fire.id,
-    purpose: checking ? "check" : "action",
-    actionIndex: checking && state.rows.phase(fire.row) === Phase.Checking ? null : fire.index,
+    ticket,
+    triggerId: fire.trigger.id,
+    purpose: "action",
+    actionIndex: fire.index,
     tool,
     args,
     as,
   };
 }
 
+function occupyLane(state: State, fire: Fire): number {
+  state.lane = Lane.Calling;
+  fire.ticket = state.newTicket();
+  return fire.ticket;
+}
+
 function instruct(state: State, fire: Fire, action: InstructionAction): InstructionEffect {
-  fire.ticket = ++state.lastTicket;
+  fire.ticket = state.newTicket();
   state.instructed.set(fire.ticket, fire);
   park(state, fire, "executor");
   return {
     type: "instruction",
     ticket: fire.ticket,
-    triggerId: fire.id,
+    triggerId: fire.trigger.id,
     actionIndex: fire.index,
     fire: fire.number,
     executor: state.executors.get(action.executor) as ExecutorSpec,
@@ -53,18 +60,24 @@ export function nextAction(state: State, fire: Fire): void {
   fire.index += 1;
   fire.delayed = false;
   fire.resent = false;
-  if (fire.index === fire.actions.length) fireSucceeded(state, fire);
+  if (fire.index === fire.trigger.program.actions.length) fireSucceeded(state, fire);
 }
 
 export function actionDone(state: State, fire: Fire): void {
-  const action = fire.actions[fire.index] as Action;
-  state.log.append(Code.ActionOk, fire.id, state.clock.stamp, fire.index, 0, action.detail);
-  if (action.verify === null || state.dryRun) nextAction(state, fire);
-  else fire.check = startCheck(action.verify);
+  const { actions } = fire.trigger.program;
+  const { verify } = actions[fire.index] as Action;
+  if (verify === null && actions.length === 1 && !fire.delayed && state.log.completeFire(fire, state.clock)) {
+    fire.index = 1;
+    closeFire(state, fire);
+    return;
+  }
+  state.note(Code.ActionOk, fire.trigger, fire.index);
+  if (verify === null || state.dryRun) nextAction(state, fire);
+  else fire.check = startCheck(verify);
 }
 
-function argumentsOf(fire: Fire, action: ToolAction): JsonObject {
-  return action.flatArgs === null ? (render(action.args, scopeOf(fire)) as JsonObject) : { ...action.flatArgs };
+function renderArguments(fire: Fire, action: ToolAction): JsonObject {
+  return render(action.args, scopeOf(fire)) as JsonObject;
 }
 
 function perform(state: State, fire: Fire, action: Action): Effect | null {
@@ -75,7 +88,7 @@ function perform(state: State, fire: Fire, action: Action): Effect | null {
   }
   switch (action.type) {
     case "tool":
-      return callTool(state, fire, action.tool, argumentsOf(fire, action), action.as);
+      return callTool(state, fire, action);
     case "nl":
       return instruct(state, fire, action);
     case "permission":
@@ -83,7 +96,7 @@ function perform(state: State, fire: Fire, action: Action): Effect | null {
       break;
     case "notify": {
       const value = render(action.text, scopeOf(fire));
-      state.mailbox.post(action, value === undefined ? "" : asText(value), fire.id, state.clock.stamp);
+      state.mailbox.post(action, value === undefined ? "" : asText(value), fire.trigger.id, state.clock.stamp);
       break;
     }
   }
@@ -93,7 +106,9 @@ function perform(state: State, fire: Fire, action: Action): Effect | null {
 
 function callCheckStep(state: State, fire: Fire, check: CheckRun): ToolEffect {
   const { tool, args } = checkCall(check, scopeOf(fire));
-  return callTool(state, fire, tool, args, null);
+  const actionIndex = state.rows.phase(fire.row) === Phase.Checking ? null : fire.index;
+  const ticket = occupyLane(state, fire);
+  return { type: "tool", ticket, triggerId: fire.trigger.id, purpose: "check", actionIndex, tool, args, as: null };
 }
 
 function stumble(state: State, fire: Fire, error: unknown): null {
@@ -105,13 +120,29 @@ function stumble(state: State, fire: Fire, error: unknown): null {
 
 /** One step of the working fire. */
 function proceed(state: State, fire: Fire): Effect | null {
+  const { actions } = fire.trigger.program;
+  const action = fire.index < actions.length ? (actions[fire.index] as Action) : null;
+  // A call that needs no wait and no template cannot fail here.
+  if (
+    action?.type === "tool" &&
+    action.delay === null &&
+    action.flatArgs !== null &&
+    fire.check === null &&
+    !state.dryRun
+  ) {
+    return callTool(state, fire, action);
+  }
+  return proceedWithCare(state, fire);
+}
+
+function proceedWithCare(state: State, fire: Fire): Effect | null {
   try {
     if (fire.check !== null) return callCheckStep(state, fire, fire.check);
-    if (fire.actions.length === 0) {
+    if (fire.trigger.program.actions.length === 0) {
       fireSucceeded(state, fire);
       return null;
     }
-    const action = fire.actions[fire.index] as Action;
+    const action = fire.trigger.program.actions[fire.index] as Action;
     if (action.delay === null || fire.delayed) return perform(state, fire, action);
     startDelay(state, fire, action.delay);
     return null;
@@ -120,12 +151,23 @@ function proceed(state: State, fire: Fire): Effect | null {
   }
 }
 
-function resume(state: State, row: number): void {
+function resume(state: State, row: number): Effect | null {
+  if (state.rows.phase(row) === Phase.Reminder) {
+    queueReminder(state, row);
+    return null;
+  }
   const extra = state.rows.extra(row);
   const fire = extra.parked as Fire;
-  if (fire.wait === "opening") fire.turn = state.clock.elapsed;
+  if (fire.wait === "opening") fire.turn = state.clock.elapsed - (state.clock.now - state.queue.instantOf(row));
   extra.parked = null;
   state.fire = fire;
+  state.lane = Lane.Ready;
+  return proceed(state, fire);
+}
+
+/** The head of the queue is due, or a run may move the clock to it. */
+export function canTakeTurn({ queue, clock, instructed }: State): boolean {
+  return queue.headAt <= clock.now || (queue.headAt <= clock.runsTo && instructed.size === 0);
 }
 
 /**
@@ -133,17 +175,15 @@ function resume(state: State, row: number): void {
  * fire works, so that a recurrence changes the queue once a mark and not twice.
  */
 export function step(state: State): Effect | null {
-  if (state.lane === Lane.Free) {
-    const row = state.queue.headRow;
-    const phase = state.rows.phase(row);
-    state.eventCount += 1;
-    if (phase === Phase.Armed) beginMarkFire(state, state.fire, row);
-    else if (phase !== Phase.Reminder) resume(state, row);
-    else {
-      queueReminder(state, row);
-      return null;
-    }
-    state.lane = Lane.Ready;
-  }
-  return proceed(state, state.fire);
+  if (state.lane !== Lane.Free) return state.lane === Lane.Ready ? proceed(state, state.fire) : null;
+  if (!canTakeTurn(state)) return null;
+  const { clock, queue, fire } = state;
+  const row = queue.headRow;
+  // This is `advance` to the first wait. It passes none, so none has to be judged afresh.
+  if (queue.headAt > clock.now) clock.now = queue.headAt;
+  state.eventCount += 1;
+  if (state.rows.phase(row) !== Phase.Armed) return resume(state, row);
+  beginMarkFire(state, fire, row);
+  state.lane = Lane.Ready;
+  return proceed(state, fire);
 }

@@ -7,29 +7,26 @@ import { anchorToT0, queueMark, resolveUntil } from "./marks.js";
 import { queueReminder } from "./reminders.js";
 import { Flag, Phase } from "./rows.js";
 import { Lane, type State } from "./state.js";
-import { park, queueFire, reconsiderOpening } from "./waits.js";
+import { deferIfClosed, park, queueFire, reconsiderOpening } from "./waits.js";
 
 /** The time check after a move from `since`. Gives the triggers whose mark it reached or whose wait it ended. */
 export function dueSince(state: State, since: number): string[] {
   const { queue, rows, clock } = state;
   if (queue.headAt > clock.now) return [];
   const due = new Set<string>();
-  for (const row of inTurn(state, queue.rowsUpTo(clock.now))) {
+  for (const row of queue.rowsUpTo(clock.now)) {
     const isNew = queue.instantOf(row) > since;
     const fire = rows.extras[row]?.parked;
-    if (fire?.wait === "opening") reconsiderOpening(state, fire);
+    // If the hours are still open it keeps the opening as its turn, so that what was passed runs oldest first.
+    if (fire?.wait === "opening") deferIfClosed(state, fire);
     if (isNew && rows.phase(row) !== Phase.Reminder && queue.instantOf(row) <= clock.now) due.add(rows.id(row));
   }
   return [...due];
 }
 
-function inTurn({ queue }: State, rows: number[]): number[] {
-  return rows.sort((left, right) => queue.instantOf(left) - queue.instantOf(right) || queue.compareTies(left, right));
-}
-
 /** A trigger whose mark was reached is firing, and must stay so when its marks are taken away. */
 function beginDueFires(state: State): void {
-  for (const row of inTurn(state, state.queue.rowsUpTo(state.clock.now))) {
+  for (const row of state.queue.rowsUpTo(state.clock.now)) {
     if (state.rows.phase(row) === Phase.Armed) park(state, beginMarkFire(state, new Fire(), row), "turn");
   }
 }

@@ -47,6 +47,8 @@ export class Clock {
   timeZone: string | null = null;
   /** A run is moving the clock, so real time does not. */
   held = false;
+  /** How far that run may take it. */
+  runsTo = -Infinity;
   /** The furthest that `now` can go on this arm. */
   horizon = MAX_DURATION;
   private elapsedAtT0 = 0;
@@ -115,8 +117,14 @@ export class Clock {
     this.flowedSinceAnchor = 0;
   }
 
-  hold(held: boolean): void {
-    this.held = held;
+  hold(runsTo: number): void {
+    this.held = true;
+    this.runsTo = this.armed ? Math.min(runsTo, this.horizon) : -Infinity;
+  }
+
+  release(): void {
+    this.held = false;
+    this.runsTo = -Infinity;
     this.setRate(this.rate);
   }
 
@@ -150,6 +158,7 @@ export class Clock {
     this.now = t0;
     this.elapsedAtT0 = elapsed;
     this.horizon = armed ? Math.min(MAX_INSTANT, t0 + (MAX_DURATION - elapsed)) : MAX_DURATION;
+    this.runsTo = -Infinity;
     this.generation += 1;
     this.setRate(rate);
   }

@@ -1,10 +1,9 @@
 // What becomes of a trigger when a fire ends.
-import { MAX_INSTANT } from "../time/index.js";
 import { Fire, factsOf, type HeardCall } from "./fire.js";
 import { beginCallFire, beginStateCheck } from "./fire-start.js";
 import { anchorFired } from "./follow-ups.js";
 import { Code } from "./log-format.js";
-import { anchorToT0, markAfter, queueMark, timeWhen } from "./marks.js";
+import { anchorToT0, queueMark, stepMark, timeWhen } from "./marks.js";
 import { cancelFollowers, closeDeadline, releaseHold, retire } from "./retire.js";
 import { Flag, Phase } from "./rows.js";
 import { Lane, type State } from "./state.js";
@@ -20,19 +19,20 @@ function dismiss(state: State, fire: Fire): void {
 }
 
 /** Moves a recurrence on to its next mark, or retires it. */
-function recur(state: State, row: number, from: number): void {
+function recur(state: State, row: number): void {
   const { rows } = state;
-  const mark = markAfter(state, row, from);
-  rows.setMark(row, mark);
-  if (mark > rows.until(row) || mark > MAX_INSTANT) {
+  stepMark(state, row);
+  const mark = rows.mark(row);
+  if (mark > rows.until(row)) {
     retire(state, row, Phase.Fired);
     return;
   }
   rows.setPhase(row, Phase.Armed);
-  queueMark(state, row);
+  if (state.clock.armed) state.queue.set(row, mark);
+  else state.queue.delete(row);
 }
 
-function afterMarkFire(state: State, row: number, mark: number): void {
+function afterMarkFire(state: State, row: number): void {
   const { rows } = state;
   const { every } = timeWhen(state, row);
   if (every === null || rows.fires(row) === every.count) {
@@ -40,11 +40,11 @@ function afterMarkFire(state: State, row: number, mark: number): void {
   } else if (rows.has(row, Flag.ReanchorAfterFire)) {
     rows.setFlag(row, Flag.ReanchorAfterFire, false);
     rows.setPhase(row, Phase.Armed);
-    rows.setMark(row, markAfter(state, row, mark));
+    stepMark(state, row);
     if (state.clock.armed) anchorToT0(state, row);
     else queueMark(state, row);
   } else {
-    recur(state, row, mark);
+    recur(state, row);
   }
 }
 
@@ -65,42 +65,44 @@ function afterAnyFire(state: State, fire: Fire): void {
   const { row, owner } = fire;
   const { when } = rows.trigger(row);
   dismiss(state, fire);
-  if (rows.fires(owner) === 1) rows.firstEnds[owner] = state.clock.stamp;
   if (row !== owner) closeDeadline(state, row);
-  else if (when.type === "time") afterMarkFire(state, row, fire.mark);
+  else if (when.type === "time") afterMarkFire(state, row);
   else if (when.type === "action" && when.repeat) listenAgain(state, row);
   else retire(state, row, Phase.Fired);
-  if (rows.has(owner, Flag.Followed)) anchorFired(state, fire.id, factsOf(fire));
+  if (rows.has(owner, Flag.Followed)) anchorFired(state, fire.trigger.id, factsOf(fire));
 }
 
-const RECURS = Flag.FixedStep | Flag.ExponentialStep;
-const NEEDS_MORE = Flag.Counted | Flag.ReanchorAfterFire | Flag.Followed;
-
-export function fireSucceeded(state: State, fire: Fire): void {
-  const { rows, log } = state;
+/** Counts a successful fire, whose `fired` entry is in the log, and readies its trigger for what comes next. */
+export function closeFire(state: State, fire: Fire): void {
+  const { rows } = state;
   const { owner, mark } = fire;
   const fires = rows.fires(owner) + 1;
+  const flags = rows.flags(owner);
   rows.setFires(owner, fires);
   rows.setLastMark(owner, mark);
-  if (log.trace !== null) log.factsOfNext = factsOf(fire);
-  log.append(Code.Fired, fire.id, state.clock.stamp, fires, mark, null);
-  const flags = rows.flags(owner);
-  if ((flags & RECURS) === 0 || (flags & NEEDS_MORE) !== 0 || fire !== state.fire) {
+  if (fires === 1) rows.firstEnds[owner] = state.clock.stamp;
+  if ((flags & Flag.Stepped) === 0 || (flags & Flag.Involved) !== 0 || fire !== state.fire) {
     afterAnyFire(state, fire);
     return;
   }
   // The row alone says that only the next mark is left to do, and that the fire is clean enough to be the spare.
-  if (fires === 1) rows.firstEnds[owner] = state.clock.stamp;
   state.lane = Lane.Free;
-  recur(state, owner, mark);
+  recur(state, owner);
+}
+
+export function fireSucceeded(state: State, fire: Fire): void {
+  const { rows, log } = state;
+  if (log.trace !== null) log.factsOfNext = factsOf(fire);
+  state.note(Code.Fired, fire.trigger, rows.fires(fire.owner) + 1, fire.mark);
+  closeFire(state, fire);
 }
 
 export function actionFailed(state: State, fire: Fire, reason: string): void {
   const { rows } = state;
-  const { owner, id } = fire;
+  const { owner, trigger } = fire;
   const detail = reason.slice(0, DETAIL_LENGTH);
-  state.note(Code.ActionFailed, id, fire.index, 0, detail);
-  state.note(Code.Failed, id, 0, 0, detail);
+  state.note(Code.ActionFailed, trigger, fire.index, 0, detail);
+  state.note(Code.Failed, trigger, 0, 0, detail);
   rows.extra(owner).failures += 1;
   dismiss(state, fire);
   if (rows.trigger(owner).when.type !== "time") {
@@ -108,7 +110,7 @@ export function actionFailed(state: State, fire: Fire, reason: string): void {
     return;
   }
   retire(state, owner, Phase.Failed);
-  if (rows.fires(owner) === 0) cancelFollowers(state, id);
+  if (rows.fires(owner) === 0) cancelFollowers(state, trigger.id);
 }
 
 /** A state trigger's check came out false, or, with a reason, could not be read. */
@@ -116,7 +118,7 @@ export function stateCheckMissed(state: State, fire: Fire, reason: string | null
   const { rows } = state;
   const { row } = fire;
   if (reason !== null) {
-    state.note(Code.EvalError, fire.id, 0, 0, reason.slice(0, DETAIL_LENGTH));
+    state.note(Code.EvalError, fire.trigger, 0, 0, reason.slice(0, DETAIL_LENGTH));
     rows.extra(row).failures += 1;
   }
   dismiss(state, fire);

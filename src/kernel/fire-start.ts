@@ -1,7 +1,6 @@
 // How a fire begins: at a mark, or from a call.
 import { startCheck } from "./check.js";
 import { Fire, type HeardCall } from "./fire.js";
-import { Code } from "./log-format.js";
 import { type Deadline, Flag, Phase } from "./rows.js";
 import type { State } from "./state.js";
 import type { StateWhen } from "./trigger.js";
@@ -24,7 +23,7 @@ export function beginMarkFire(state: State, fire: Fire, row: number): Fire {
   fire.number = rows.fires(row) + 1;
   if (rows.has(row, Flag.Deadline)) adoptDeadline(state, fire);
   rows.setPhase(row, Phase.Firing);
-  state.log.append(Code.MarkDetected, fire.id, clock.now, mark, 0, null);
+  state.log.markDetected(fire, clock);
   return fire;
 }
 

@@ -1,7 +1,7 @@
 import type { CheckRun } from "./check.js";
 import type { Json, JsonObject } from "./json.js";
 import type { Scope } from "./path.js";
-import type { Action } from "./trigger.js";
+import type { NamedTrigger } from "./trigger.js";
 import type { FireFacts } from "./views.js";
 
 /** A successful call, as the triggers that it set off keep it. */
@@ -15,13 +15,21 @@ export interface HeardCall {
 /** `turn`: it could go on now, but other work comes first. */
 export type Wait = "turn" | "delay" | "opening" | "executor";
 
+/** What a spare fire holds until its first use. */
+export const NO_TRIGGER: NamedTrigger = {
+  id: "",
+  when: { type: "time", at: null, after: null, every: null, unless: null },
+  whenSource: "",
+  program: { actions: [], keepsResults: false, source: "" },
+  barrier: null,
+};
+
 /** One run through a trigger's actions. It is plain data, so a fire that waits can be saved. */
 export class Fire {
   row = 0;
   /** The trigger's row. It differs from `row` for a deadline of an `each` trigger. */
   owner = 0;
-  id = "";
-  actions: readonly Action[] = [];
+  trigger: NamedTrigger = NO_TRIGGER;
   index = 0;
   /** From 1. */
   number = 0;

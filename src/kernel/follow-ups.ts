@@ -21,7 +21,7 @@ export function stampMark(state: State, row: number, from: number): void {
   const end = spanEnd(offset, from);
   rows.setFlag(row, Flag.Anchored, true);
   rows.setMark(row, end > MAX_INSTANT ? Infinity : end);
-  state.note(Code.Anchored, rows.id(row), rows.mark(row), 0, anchor);
+  state.note(Code.Anchored, rows.trigger(row), rows.mark(row), 0, anchor);
   if (state.clock.armed) resolveUntil(state, row);
   restartStream(state, row, every);
   queueMark(state, row);
@@ -52,7 +52,7 @@ export function cancelIfStranded(state: State, { anchor }: FollowUp): void {
 export function addDeadline(state: State, owner: number, anchor: FireFacts, rank: number): number {
   const { rows, queue } = state;
   const { unless: filter } = timeWhen(state, owner);
-  const row = rows.allocate(rows.id(owner), rows.trigger(owner), Phase.Armed);
+  const row = rows.allocate(rows.trigger(owner), Phase.Armed);
   const unless = filter === null ? null : bindConditions(filter.where, { anchor });
   rows.setFlags(row, Flag.Deadline | Flag.AnchorFired);
   rows.extra(row).deadline = { owner, anchor, unless };
@@ -68,7 +68,7 @@ function openDeadline(state: State, owner: number, anchor: FireFacts): void {
   const extra = state.rows.extra(owner);
   if ((extra.deadlines?.size ?? 0) >= LIMITS.backlog) {
     extra.failures += 1;
-    state.note(Code.Failed, state.rows.id(owner), 0, 0, `it is at the limit of ${LIMITS.backlog} open deadlines`);
+    state.note(Code.Failed, state.rows.trigger(owner), 0, 0, `it is at the limit of ${LIMITS.backlog} open deadlines`);
     return;
   }
   extra.deadlinesOpened += 1;

@@ -18,7 +18,7 @@ export {
 } from "./json.js";
 export { Kernel, type KernelOptions } from "./kernel.js";
 export { LIMITS } from "./limits.js";
-export { FiringLog, type Trace, type TracedEntry } from "./log.js";
+export { FiringLog, KEPT_FIRST, KEPT_LAST, type Trace, type TracedEntry } from "./log.js";
 export { type CheckSettings, DEFAULT_CHECK_SETTINGS } from "./mailbox.js";
 export { asJson } from "./outcomes.js";
 export { type Path, readPath, type Scope } from "./path.js";

@@ -8,7 +8,7 @@ import type { NextEvent, TriggerRow, TriggerStatus, TriggersState } from "./view
 /** The row of the next wait, or -1. The working fire's own row is in the queue, but is not waiting. */
 function nextRow({ clock, queue, lane, fire }: State): number {
   if (!clock.armed || queue.headAt === Infinity) return -1;
-  return lane !== Lane.Free && fire.row === queue.headRow ? queue.headWithout(fire.row) : queue.headRow;
+  return lane !== Lane.Free && fire.row === queue.headRow ? queue.second() : queue.headRow;
 }
 
 export function nextEventAt(state: State): number | null {

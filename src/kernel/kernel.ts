@@ -1,5 +1,5 @@
 import { InputError, quote, timeZone, toInstant } from "../time/index.js";
-import { step } from "./actions.js";
+import { canTakeTurn, step } from "./actions.js";
 import { admit, type KnownTools } from "./admission.js";
 import { admitCall, type Call, type Hold, observeCall } from "./calls.js";
 import { type ClockReader, checkRate } from "./clock.js";
@@ -86,22 +86,20 @@ export class Kernel {
     return dueSince(this.state, since as number);
   }
 
-  /** `advance(nextEventAt)`, if the kernel is settled and that is no later than `end`. Says whether it moved. */
-  advanceToNext(end: number): boolean {
-    const { clock, queue } = this.state;
-    if (!(queue.headAt <= end && queue.headAt <= clock.horizon && clock.armed && this.settled)) return false;
-    // It lands on the first wait, so it passes none that would have to be judged afresh.
-    clock.now = queue.headAt;
-    return true;
-  }
-
   clearClock(): void {
     clearClock(this.state);
   }
 
-  /** While the clock is held, real time does not move it. */
-  holdClock(held: boolean): void {
-    this.state.clock.hold(held);
+  /**
+   * Holds the clock against real time. Until `releaseClock`, a settled kernel whose next event is no later than `end`
+   * advances to it when it is asked for an effect. Call it again to change the end.
+   */
+  holdClock(end = -Infinity): void {
+    this.state.clock.hold(end);
+  }
+
+  releaseClock(): void {
+    this.state.clock.release();
   }
 
   // The next event, and the work that is due.
@@ -124,8 +122,8 @@ export class Kernel {
 
   /** `takeEffect` has something to do. */
   get ready(): boolean {
-    const { lane, queue, clock } = this.state;
-    return lane === Lane.Free ? queue.headAt <= clock.now : lane === Lane.Ready;
+    const { state } = this;
+    return state.lane === Lane.Free ? canTakeTurn(state) : state.lane === Lane.Ready;
   }
 
   /** Nothing is due, and no effect is outstanding. */
@@ -146,7 +144,7 @@ export class Kernel {
 
   /** Does one bounded step of work. Null means that the step needed nothing from outside, not that all is done. */
   takeEffect(): Effect | null {
-    return this.ready ? step(this.state) : null;
+    return step(this.state);
   }
 
   succeed(ticket: number, value: unknown = null): void {

@@ -55,7 +55,7 @@ function loadTrigger(state: State, saved: SavedTrigger<Trigger>): void {
   rows.setFlag(row, Flag.Anchored, saved.anchored);
   rows.setFlag(row, Flag.AnchorFired, saved.anchor_fired);
   rows.setFlag(row, Flag.ReanchorAfterFire, saved.reanchor_after_fire);
-  rows.setUntil(row, saved.until ?? Infinity);
+  rows.setUntil(row, saved.until);
   rows.setLastMark(row, saved.last_mark ?? Number.NaN);
   rows.setFires(row, saved.fires);
   rows.firstEnds[row] = saved.first_end ?? Number.NaN;

@@ -1,5 +1,6 @@
 import { formatInstant, SECOND } from "../time/index.js";
-import { copyJson, type JsonObject } from "./json.js";
+import { copyJson } from "./json.js";
+import type { Action, NamedTrigger } from "./trigger.js";
 import type { LogEntry, LogKind, Provoking } from "./views.js";
 
 /** How an entry is stored. The comments give the meaning of its two numbers and its detail. */
@@ -14,9 +15,9 @@ export const enum Code {
   Fired,
   /** The text. */
   Failed,
-  /** The call, or the anchor's id. */
+  /** The mark, if it is one deadline of an `each` trigger; the call, or the anchor's id. */
   Cancelled,
-  /** The action's index, as for the next five; the action's detail. */
+  /** The action's index, as for the next five. */
   ActionOk,
   /** The text. */
   ActionFailed,
@@ -32,11 +33,13 @@ export const enum Code {
   Anchored,
   /** The generation, and the mark that it dropped. */
   Reanchored,
+  /** Three entries, of a fire that began and ended at one instant with one action: the mark, and the fire count. */
+  WholeFire,
   /** A whole entry, as a snapshot had it. */
   Restored,
 }
 
-export type Detail = string | JsonObject | Provoking | LogEntry | null;
+export type Detail = string | Provoking | LogEntry | null;
 
 const KINDS: readonly LogKind[] = [
   "added",
@@ -64,7 +67,7 @@ export function formatOrNull(instant: number): string | null {
 export function formatEntry(
   seq: number,
   code: Code,
-  triggerId: string,
+  trigger: NamedTrigger,
   at: number,
   first: number,
   second: number,
@@ -73,8 +76,8 @@ export function formatEntry(
   if (code === Code.Restored) return copyJson(detail) as unknown as LogEntry;
   const kind = KINDS[code] as LogKind;
   const entry: LogEntry = Number.isNaN(at)
-    ? { seq, kind, trigger_id: triggerId }
-    : { seq, virtual_time: formatInstant(at), kind, trigger_id: triggerId };
+    ? { seq, kind, trigger_id: trigger.id }
+    : { seq, virtual_time: formatInstant(at), kind, trigger_id: trigger.id };
   if (code >= Code.ActionOk && code <= Code.Deferred) entry.action_index = first;
   switch (code) {
     case Code.MarkDetected:
@@ -98,9 +101,10 @@ export function formatEntry(
     case Code.Cancelled:
       if (typeof detail === "string") entry.anchor = detail;
       else entry.provoking = { ...(detail as Provoking) };
+      if (!Number.isNaN(first)) entry.mark = formatOrNull(first);
       break;
     case Code.ActionOk:
-      entry.detail = copyJson(detail as JsonObject);
+      entry.detail = copyJson((trigger.program.actions[first] as Action).detail);
       entry.changelog_id_before = null;
       entry.changelog_id_after = null;
       break;

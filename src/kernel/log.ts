@@ -1,4 +1,8 @@
+import type { Clock } from "./clock.js";
+import { type Fire, NO_TRIGGER } from "./fire.js";
+import { Chunk, Field } from "./log-chunk.js";
 import { Code, type Detail, formatEntry } from "./log-format.js";
+import type { NamedTrigger } from "./trigger.js";
 import type { FireFacts, LogEntry } from "./views.js";
 
 export interface TracedEntry {
@@ -13,40 +17,10 @@ export interface Trace {
   push(traced: TracedEntry): unknown;
 }
 
-const KEPT_FIRST = 1000;
-const KEPT_LAST = 9000;
-const FIRST_CHUNK_ENTRIES = 32;
-const CHUNK_ENTRIES = 256;
-
-/** Four numbers and two references for each entry, so that writing one allocates nothing. */
-class Chunk {
-  firstSeq: number;
-  /** Another log reads it, so it is never written again. */
-  shared = false;
-  readonly capacity: number;
-  readonly numbers: Float64Array;
-  readonly references: Detail[];
-
-  constructor(firstSeq: number, capacity: number) {
-    this.firstSeq = firstSeq;
-    this.capacity = capacity;
-    this.numbers = new Float64Array(4 * capacity);
-    this.references = new Array<Detail>(2 * capacity).fill(null);
-  }
-
-  read(index: number): LogEntry {
-    const { numbers, references } = this;
-    return formatEntry(
-      this.firstSeq + index,
-      numbers[4 * index] as Code,
-      references[2 * index] as string,
-      numbers[4 * index + 1] as number,
-      numbers[4 * index + 2] as number,
-      numbers[4 * index + 3] as number,
-      references[2 * index + 1] as Detail,
-    );
-  }
-}
+export const KEPT_FIRST = 1000;
+export const KEPT_LAST = 9000;
+const FIRST_CHUNK_RECORDS = 32;
+const CHUNK_RECORDS = 256;
 
 /** The firing log. It keeps its first and last entries, and formats them only when they are read. */
 export class FiringLog {
@@ -56,39 +30,69 @@ export class FiringLog {
   /** The full chunks that hold the first entries, and those that hold the last. */
   private early: Chunk[] = [];
   private late: Chunk[] = [];
-  private open = new Chunk(1, FIRST_CHUNK_ENTRIES);
-  private used = 0;
+  private open = new Chunk(1, FIRST_CHUNK_RECORDS);
+  /** The row whose `detected` is the last entry, while that may still grow into a whole fire; else -1. */
+  private detectedRow = -1;
 
   get lastSeq(): number {
-    return this.open.firstSeq + this.used - 1;
+    return this.open.nextSeq - 1;
   }
 
   get dropped(): number {
     return Math.max(0, this.lastSeq - KEPT_FIRST - KEPT_LAST);
   }
 
-  append(code: Code, triggerId: string, at: number, first: number, second: number, detail: Detail): void {
-    if (this.used === this.open.capacity) this.turnOver();
-    const index = this.used++;
-    const { numbers, references } = this.open;
-    numbers[4 * index + 3] = second;
-    numbers[4 * index + 2] = first;
-    numbers[4 * index + 1] = at;
-    numbers[4 * index] = code;
-    references[2 * index + 1] = detail;
-    references[2 * index] = triggerId;
-    if (this.trace !== null) this.traceLast(this.trace);
+  append(code: Code, trigger: NamedTrigger, at: number, first: number, second: number, detail: Detail): void {
+    const chunk = this.chunkWithRoom();
+    const base = chunk.add(code, trigger);
+    chunk.numbers[base | Field.At] = at;
+    chunk.numbers[base | Field.First] = first;
+    chunk.numbers[base | Field.Second] = second;
+    if (detail !== null) chunk.setLastDetail(detail);
+    this.detectedRow = -1;
+    if (this.trace === null) return;
+    const entry = formatEntry(this.lastSeq, code, trigger, at, first, second, detail);
+    const traced: TracedEntry = { type: "log", at: Number.isNaN(at) ? null : at, entry };
+    if (this.factsOfNext !== null) traced.fire = this.factsOfNext;
+    this.factsOfNext = null;
+    this.trace.push(traced);
+  }
+
+  markDetected(fire: Fire, clock: Clock): void {
+    if (this.trace !== null) {
+      this.append(Code.MarkDetected, fire.trigger, clock.now, fire.mark, 0, null);
+      return;
+    }
+    const chunk = this.chunkWithRoom();
+    const base = chunk.add(Code.MarkDetected, fire.trigger);
+    chunk.numbers[base | Field.At] = clock.now;
+    chunk.numbers[base | Field.First] = fire.mark;
+    this.detectedRow = fire.row;
+  }
+
+  /**
+   * Logs the `action_ok` and the `fired` of a fire of one action, by widening the record of its `detected`. It declines
+   * if another entry has come between, the clock has moved, or a trace wants the entries one by one.
+   */
+  completeFire(fire: Fire, clock: Clock): boolean {
+    const { open } = this;
+    if (this.detectedRow !== fire.row || fire.row !== fire.owner || this.trace !== null || !clock.armed) return false;
+    const base = (open.used - 1) << 2;
+    if (open.numbers[base | Field.At] !== clock.now) return false;
+    open.numbers[base | Field.Second] = fire.number;
+    open.numbers[base] = Code.WholeFire;
+    open.entries += 2;
+    this.detectedRow = -1;
+    return true;
   }
 
   /** The entries still kept that come after `afterSeq`. */
   read(afterSeq: number): LogEntry[] {
     const entries: LogEntry[] = [];
-    const { lastSeq } = this;
+    const firstLate = this.lastSeq - KEPT_LAST + 1;
+    const wanted = (seq: number): boolean => seq > afterSeq && (seq <= KEPT_FIRST || seq >= firstLate);
     for (const chunk of [...this.early, ...this.late, this.open]) {
-      const end = Math.min(chunk.firstSeq + chunk.capacity - 1, lastSeq);
-      for (let seq = Math.max(chunk.firstSeq, afterSeq + 1); seq <= end; seq++) {
-        if (seq <= KEPT_FIRST || seq > lastSeq - KEPT_LAST) entries.push(chunk.read(seq - chunk.firstSeq));
-      }
+      if (chunk.nextSeq > afterSeq + 1) chunk.readInto(entries, wanted);
     }
     return entries;
   }
@@ -99,50 +103,34 @@ export class FiringLog {
     for (const chunk of this.late) chunk.shared = true;
     copy.early = [...this.early];
     copy.late = [...this.late];
-    copy.used = this.used;
-    copy.open = new Chunk(this.open.firstSeq, Math.max(this.used, FIRST_CHUNK_ENTRIES));
-    copy.open.numbers.set(this.open.numbers.subarray(0, 4 * this.used));
-    for (let at = 0; at < 2 * this.used; at++) copy.open.references[at] = this.open.references[at] as Detail;
+    copy.open = this.open.copy(FIRST_CHUNK_RECORDS);
     return copy;
   }
 
   /** The reverse of `read(0)`. */
   static of(entries: readonly LogEntry[]): FiringLog {
     const log = new FiringLog();
-    if (entries.length === 0) return log;
-    log.open = new Chunk(1, Math.min(entries.length, KEPT_FIRST));
     for (const entry of entries) {
-      if (log.used === log.open.capacity) {
-        log.turnOver();
-        log.open.firstSeq = entry.seq;
-      }
-      log.append(Code.Restored, entry.trigger_id, Number.NaN, 0, 0, entry);
+      if (entry.seq !== log.open.nextSeq) log.turnOver(entry.seq);
+      log.append(Code.Restored, NO_TRIGGER, Number.NaN, 0, 0, entry);
     }
     return log;
   }
 
-  private traceLast(trace: Trace): void {
-    const index = this.used - 1;
-    const at = this.open.numbers[4 * index + 1] as number;
-    const traced: TracedEntry = { type: "log", at: Number.isNaN(at) ? null : at, entry: this.open.read(index) };
-    if (this.factsOfNext !== null) traced.fire = this.factsOfNext;
-    this.factsOfNext = null;
-    trace.push(traced);
+  private chunkWithRoom(): Chunk {
+    return this.open.used === this.open.capacity ? this.turnOver(this.open.nextSeq) : this.open;
   }
 
   /** Starts the next chunk, in the memory of a dropped one where it can. */
-  private turnOver(): void {
+  private turnOver(nextSeq: number): Chunk {
     const { open, late } = this;
-    const nextSeq = open.firstSeq + open.capacity;
     (open.firstSeq <= KEPT_FIRST ? this.early : late).push(open);
-    const oldest = late[0];
-    const spare = oldest && oldest.firstSeq + oldest.capacity + KEPT_LAST <= nextSeq ? late.shift() : undefined;
-    if (spare !== undefined && !spare.shared && spare.capacity === CHUNK_ENTRIES) {
-      spare.firstSeq = nextSeq;
-      this.open = spare;
-    } else {
-      this.open = new Chunk(nextSeq, Math.min(2 * open.capacity, CHUNK_ENTRIES));
-    }
-    this.used = 0;
+    let spare: Chunk | undefined;
+    while (late.length > 0 && (late[0] as Chunk).nextSeq + KEPT_LAST <= nextSeq) spare = late.shift();
+    const reusable = spare !== undefined && !spare.shared && spare.capacity === CHUNK_RECORDS;
+    this.open = reusable
+      ? (spare as Chunk).restart(nextSeq)
+      : new Chunk(nextSeq, Math.min(2 * open.capacity, CHUNK_RECORDS));
+    return this.open;
   }
 }

@@ -2,7 +2,7 @@
 import { type Calendar, MAX_INSTANT, resolveMoment } from "../time/index.js";
 import { Code } from "./log-format.js";
 import { draw, drawExponential, seedStream } from "./random.js";
-import { Flag, Phase } from "./rows.js";
+import { Flag, Phase, type Rows } from "./rows.js";
 import type { State } from "./state.js";
 import type { Recurrence, TimeWhen } from "./trigger.js";
 
@@ -37,27 +37,33 @@ function afterWorking(hours: Calendar, from: number, length: number): number {
   return end > MAX_INSTANT ? end : hours.nextOpen(end);
 }
 
-function markAfterBySpec(state: State, row: number, from: number): number {
-  const { interval, hours } = timeWhen(state, row).every as Recurrence;
+function markAfterBySpec(rows: Rows, row: number, from: number): number {
+  const { interval, hours } = (rows.trigger(row).when as TimeWhen).every as Recurrence;
   if (interval.kind === "daily") return interval.daily.next(from);
-  const { rows } = state;
   const length = interval.kind === "fixed" ? interval.micros : draw(rows.words, rows.streamAt(row), interval);
   return hours === null ? from + length : afterWorking(hours, from, length);
 }
 
-/** One interval on. It steps the trigger's random stream. */
-export function markAfter(state: State, row: number, from: number): number {
-  const { rows } = state;
+/** Moves the row's mark one interval on. */
+export function stepMark({ rows }: State, row: number): void {
   const flags = rows.flags(row);
-  if (flags & Flag.FixedStep) return from + rows.step(row);
-  if (flags & Flag.ExponentialStep) return from + drawExponential(rows.words, rows.streamAt(row), rows.step(row));
-  return markAfterBySpec(state, row, from);
+  const from = rows.mark(row);
+  if (flags & Flag.FixedStep) rows.setMark(row, from + rows.step(row));
+  else if (flags & Flag.ExponentialStep)
+    rows.setMark(row, from + drawExponential(rows.words, rows.streamAt(row), rows.step(row)));
+  else rows.setMark(row, markAfterBySpec(rows, row, from));
+}
+
+function markAfter(state: State, row: number, from: number): number {
+  state.rows.setMark(row, from);
+  stepMark(state, row);
+  return state.rows.mark(row);
 }
 
 /** Makes the queue agree with an armed row's mark. */
 export function queueMark(state: State, row: number): void {
   const mark = state.rows.mark(row);
-  if (state.clock.armed && mark <= state.rows.until(row) && mark <= MAX_INSTANT) state.queue.set(row, mark);
+  if (state.clock.armed && mark <= state.rows.until(row)) state.queue.set(row, mark);
   else state.queue.delete(row);
 }
 
@@ -70,7 +76,7 @@ export function resolveUntil(state: State, row: number): void {
   const until = timeWhen(state, row).every?.until ?? null;
   if (until === null) return;
   const instant = resolveMoment(until, state.clock.t0);
-  state.rows.setUntil(row, instant > MAX_INSTANT ? Infinity : instant);
+  state.rows.setUntil(row, Math.min(instant, MAX_INSTANT));
 }
 
 function workingTimeBetween(hours: Calendar, from: number, to: number): number {
@@ -108,8 +114,8 @@ function firstMark(state: State, row: number, rearmed: boolean): number {
 export function anchorToT0(state: State, row: number): void {
   const { rows } = state;
   const rearmed = rows.has(row, Flag.Anchored);
-  const dropped = rows.mark(row) <= Math.min(rows.until(row), MAX_INSTANT) ? rows.mark(row) : Infinity;
-  if (rearmed) state.note(Code.Reanchored, rows.id(row), state.clock.generation, dropped);
+  const dropped = rows.mark(row) <= rows.until(row) ? rows.mark(row) : Infinity;
+  if (rearmed) state.note(Code.Reanchored, rows.trigger(row), state.clock.generation, dropped);
   rows.setFlag(row, Flag.Anchored, true);
   resolveUntil(state, row);
   restartStream(state, row, timeWhen(state, row).every);

@@ -45,14 +45,14 @@ function stateCheckHeld(state: State, fire: Fire): void {
   const { tool, role } = fire.call as HeardCall;
   state.rows.setPhase(fire.row, Phase.Firing);
   state.rows.setFlag(fire.row, Flag.CheckAgain, false);
-  state.note(Code.CallDetected, fire.id, 0, 0, { tool, role });
+  state.note(Code.CallDetected, fire.trigger, 0, 0, { tool, role });
   fire.cause = state.clock.elapsed;
 }
 
 function verified(state: State, fire: Fire, held: boolean, reason: string | null): void {
-  state.note(held ? Code.VerifyOk : Code.VerifyFailed, fire.id, fire.index);
+  state.note(held ? Code.VerifyOk : Code.VerifyFailed, fire.trigger, fire.index);
   if (held) nextAction(state, fire);
-  else if (fire.actions[fire.index]?.type === "nl" && !fire.resent) fire.resent = true;
+  else if (fire.trigger.program.actions[fire.index]?.type === "nl" && !fire.resent) fire.resent = true;
   else actionFailed(state, fire, reason === null ? "its verify did not hold" : `its verify broke: ${reason}`);
 }
 
@@ -75,13 +75,13 @@ export function effectSucceeded(state: State, ticket: number, value: unknown): v
     checkAnswered(state, fire, fire.check, value);
     return;
   }
-  if (fire.results !== null || state.log.trace !== null || state.rows.has(fire.owner, Flag.Followed)) {
+  if (fire.trigger.program.keepsResults || state.log.trace !== null || state.rows.has(fire.owner, Flag.Followed)) {
     keepResult(fire, value);
   }
   // An executor's answer arrives outside the lane, so what follows it waits for its turn.
   const outsideLane = fire !== state.fire;
   actionDone(state, fire);
-  if (outsideLane && fire.index < fire.actions.length) park(state, fire, "turn");
+  if (outsideLane && fire.index < fire.trigger.program.actions.length) park(state, fire, "turn");
 }
 
 /** `answered` is true for an error result, and false when no answer came at all. */

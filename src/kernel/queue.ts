@@ -1,162 +1,157 @@
-/** A node is four 32-bit words: an instant in two halves, its row's order, and its row. */
-const enum Node {
-  High = 0,
-  Low = 1,
-  Order = 2,
-  Row = 3,
-  Size = 4,
-  Root = Size,
-}
+import { WaitHeap } from "./heap.js";
+import { Place, WaitDouble, WaitTable, WaitWord } from "./wait-table.js";
+import { WaitWheel } from "./wheel.js";
 
-const enum Split {
-  LowRange = 1 << 30,
-  /** Above the high half of every instant. */
-  Empty = 1 << 28,
-}
-
-const FIRST_CAPACITY = 8;
+/** Below this many waits the heap alone is quicker. */
+const FEWEST_FOR_WHEEL = 32;
+/** A bucket is made wide enough for about this many waits. */
+const WAITS_A_BUCKET = 2;
+const CROWDED_HEAP = 16;
 
 /**
  * Every wait, at most one a row, by instant and then by order.
  *
- * It is a tournament tree: each row has a leaf, and each node above holds the earlier of its two children. A heap picks
- * its path by comparing, and the processor guesses half of those wrong. Here the path is fixed by the row, and the
- * comparison is a subtraction with borrows, so a change costs the same few branchless steps a level, ties included.
+ * The nearest waits are in a heap, which alone decides the order. Once there are many, the later ones sit in a wheel
+ * that feeds the heap a bucket at a time, so the heap stays small and an event costs about the same at any size. A wheel
+ * that fits badly only costs time, at worst that of one large heap, and is laid out again.
  */
 export class WaitQueue {
   /** Infinity when nothing waits. */
   headAt = Infinity;
   headRow = 0;
-  private capacity = FIRST_CAPACITY;
-  private nodes = WaitQueue.emptyNodes(FIRST_CAPACITY);
-  /** Breaks ties between rows of one order, which are the deadlines of one trigger. */
-  private readonly ranks = new Map<number, number>();
+  private readonly table = new WaitTable();
+  private readonly heap = new WaitHeap(this.table);
+  private wheel: WaitWheel | null = null;
+  /** Since the last review: how often the head changed, and how often it did so in a crowded heap. */
+  private turns = 0;
+  private crowdedTurns = 0;
+  private reviewAt = 8 * FEWEST_FOR_WHEEL;
+  private headAtReview = Number.NaN;
 
-  private static emptyNodes(capacity: number): Int32Array {
-    const nodes = new Int32Array(2 * capacity * Node.Size);
-    for (let node = Node.Root; node < nodes.length; node += Node.Size) {
-      nodes[node + Node.High] = Split.Empty;
-      nodes[node + Node.Order] = -node;
-    }
-    return nodes;
-  }
-
-  /** Gives a row that is not waiting its place among ties. */
+  /** Gives a row that is not waiting its place among ties. `rank` orders the deadlines of one trigger. */
   place(row: number, order: number, rank: number): void {
-    while (row >= this.capacity) this.grow();
-    const leaf = this.leafOf(row);
-    this.nodes[leaf + Node.Order] = order;
-    this.nodes[leaf + Node.Row] = row;
-    if (rank === 0) this.ranks.delete(row);
-    else this.ranks.set(row, rank);
+    const { table } = this;
+    table.reserve(row);
+    table.words[row * WaitWord.PerRow + WaitWord.Order] = order;
+    table.doubles[row * WaitDouble.PerRow + WaitDouble.Rank] = rank;
   }
 
   orderOf(row: number): number {
-    return this.nodes[this.leafOf(row) + Node.Order] as number;
+    return this.table.order(row);
   }
 
   rankOf(row: number): number {
-    return this.ranks.get(row) ?? 0;
+    return this.table.rank(row);
   }
 
   compareTies(left: number, right: number): number {
-    return this.orderOf(left) - this.orderOf(right) || this.rankOf(left) - this.rankOf(right);
+    return this.table.compareTies(left, right);
   }
 
   /** Infinity if the row is not waiting. */
   instantOf(row: number): number {
-    return this.instantAt(this.leafOf(row));
+    return this.table.place(row) === Place.Nowhere ? Infinity : this.table.at(row);
   }
 
   set(row: number, instant: number): void {
-    const high = Math.floor(instant / Split.LowRange);
-    this.replay(row, high | 0, (instant - high * Split.LowRange) | 0);
+    this.table.doubles[row << 2] = instant;
+    this.refile(row);
   }
 
   delete(row: number): void {
-    if (this.nodes[this.leafOf(row) + Node.High] !== Split.Empty) this.replay(row, Split.Empty, 0);
+    const place = this.table.place(row);
+    if (place === Place.Nowhere) return;
+    if (place === Place.Wheel) this.wheel?.remove(row);
+    else this.heap.remove(row, place);
+    this.findHead(place === 1);
   }
 
-  /** The rows that wait for `instant` or earlier, in no set order. */
+  /** The rows that wait for `instant` or earlier, in order. */
   rowsUpTo(instant: number): number[] {
     const rows: number[] = [];
-    const firstLeaf = this.leafOf(0);
-    const pending: number[] = [Node.Root];
-    for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
-      if (this.instantAt(node) > instant) continue;
-      if (node >= firstLeaf) rows.push(this.nodes[node + Node.Row] as number);
-      else pending.push(2 * node + Node.Size, 2 * node);
+    while (this.headAt <= instant) {
+      rows.push(this.headRow);
+      this.delete(this.headRow);
     }
+    for (const row of rows) this.refile(row);
     return rows;
   }
 
-  /** The row that would be the head without `row`, or -1. It is among those that `row` meets on its way up. */
-  headWithout(row: number): number {
-    let best = -1;
-    let bestAt = Infinity;
-    for (let node = this.leafOf(row); node > Node.Root; node = (node >> 3) << 2) {
-      const at = this.instantAt(node ^ Node.Size);
-      const rival = this.nodes[(node ^ Node.Size) + Node.Row] as number;
-      if (at < bestAt || (at === bestAt && best !== -1 && this.compareTies(rival, best) < 0)) {
-        best = rival;
-        bestAt = at;
-      }
+  /** The row that comes after the head, or -1. */
+  second(): number {
+    const head = this.headRow;
+    this.delete(head);
+    const second = this.headAt === Infinity ? -1 : this.headRow;
+    this.refile(head);
+    return second;
+  }
+
+  private refile(row: number): void {
+    const { table, heap, wheel } = this;
+    const place = table.place(row);
+    if (place === Place.Wheel) wheel?.remove(row);
+    if (wheel !== null && table.at(row) >= wheel.horizon) {
+      if (place > 0) heap.remove(row, place);
+      wheel.add(row);
+    } else if (place > 0) {
+      heap.update(row, place);
+    } else {
+      heap.add(row);
     }
-    return best;
+    this.findHead(place === 1);
   }
 
-  private leafOf(row: number): number {
-    return (this.capacity + row) << 2;
-  }
-
-  private instantAt(node: number): number {
-    const high = this.nodes[node + Node.High] as number;
-    return high === Split.Empty ? Infinity : high * Split.LowRange + (this.nodes[node + Node.Low] as number);
-  }
-
-  /** Writes a row's leaf, and plays its matches again up to the root. */
-  private replay(changed: number, newHigh: number, newLow: number): void {
-    const nodes = this.nodes;
-    let node = this.leafOf(changed);
-    let high = newHigh;
-    let low = newLow;
-    let order = nodes[node | Node.Order] as number;
-    let row = changed | 0;
-    for (;;) {
-      nodes[node | Node.Row] = row;
-      nodes[node | Node.Order] = order;
-      nodes[node | Node.Low] = low;
-      nodes[node] = high;
-      if (node === Node.Root) break;
-      const rival = node ^ Node.Size;
-      const rivalRow = nodes[rival | Node.Row] as number;
-      const rivalOrder = nodes[rival | Node.Order] as number;
-      const rivalLow = nodes[rival | Node.Low] as number;
-      const rivalHigh = nodes[rival] as number;
-      const tieBorrow = rivalOrder === order ? this.rankBorrow(rivalRow, row) : (rivalOrder - order) >> 31;
-      // All ones if the rival is earlier, else zero.
-      const rivalWins = (rivalHigh - high + ((rivalLow - low + tieBorrow) >> 31)) >> 31;
-      high ^= (high ^ rivalHigh) & rivalWins;
-      low ^= (low ^ rivalLow) & rivalWins;
-      order ^= (order ^ rivalOrder) & rivalWins;
-      row ^= (row ^ rivalRow) & rivalWins;
-      node = (node >> 3) << 2;
+  private findHead(headMoved: boolean): void {
+    const { heap, wheel } = this;
+    let strain = 0;
+    if (wheel !== null) {
+      if (heap.size === 0 && wheel.size > 0 && !wheel.turnInto(heap)) this.layOut(2 * wheel.width);
+      strain = wheel.wasted;
     }
-    this.headRow = row;
-    this.headAt = high === Split.Empty ? Infinity : high * Split.LowRange + low;
+    if (headMoved) {
+      if (heap.size > CROWDED_HEAP) this.crowdedTurns += 1;
+      if (++this.turns + strain >= this.reviewAt) this.review();
+    }
+    this.headAt = heap.times[1] as number;
+    this.headRow = heap.rows[1] as number;
   }
 
-  private rankBorrow(rivalRow: number, row: number): number {
-    return this.rankOf(rivalRow) < this.rankOf(row) ? -1 : 0;
+  /** It comes only after work of the order of the queue's size, which pays for laying out again. */
+  private review(): void {
+    const { heap, wheel, turns } = this;
+    const size = heap.size + (wheel?.size ?? 0);
+    const headAt = heap.times[1] as number;
+    const gap = (headAt - this.headAtReview) / turns;
+    if (gap > 0 && gap < Infinity) {
+      const width = 2 ** Math.max(0, Math.round(Math.log2(WAITS_A_BUCKET * gap)));
+      if (wheel === null ? size >= FEWEST_FOR_WHEEL : this.fitsBadly(wheel, width)) this.layOut(width);
+    }
+    if (this.wheel !== null) this.wheel.wasted = 0;
+    this.turns = 0;
+    this.crowdedTurns = 0;
+    this.headAtReview = headAt;
+    this.reviewAt = Math.max(8 * FEWEST_FOR_WHEEL, this.wheel === null ? size >> 4 : size);
   }
 
-  /** The old tree becomes the left half of the new one, a level at a time. */
-  private grow(): void {
-    const old = this.nodes;
-    this.capacity *= 2;
-    this.nodes = WaitQueue.emptyNodes(this.capacity);
-    for (let level = Node.Root; level < old.length; level *= 2)
-      this.nodes.set(old.subarray(level, 2 * level), 2 * level);
-    this.nodes.set(old.subarray(Node.Root, 2 * Node.Root), Node.Root);
+  private fitsBadly(wheel: WaitWheel, width: number): boolean {
+    if (wheel.wasted > 4 * this.turns) return true;
+    // Ties crowd the heap too, and narrower buckets would not part them.
+    return 4 * this.crowdedTurns > this.turns && wheel.horizon - (this.heap.times[1] as number) > 2 * width;
+  }
+
+  private layOut(width: number): void {
+    const { heap, table } = this;
+    const rows = heap.drain().concat(this.wheel?.rows() ?? []);
+    if (rows.length < FEWEST_FOR_WHEEL) {
+      this.wheel = null;
+      for (const row of rows) heap.add(row);
+      return;
+    }
+    let earliest = Infinity;
+    for (const row of rows) earliest = Math.min(earliest, table.at(row));
+    const wheel = new WaitWheel(table, 2 ** Math.ceil(Math.log2(2 * rows.length)), width, earliest);
+    for (const row of rows) wheel.add(row);
+    wheel.turnInto(heap);
+    this.wheel = wheel;
   }
 }

@@ -7,10 +7,10 @@ import { anchorToT0, prepareRecurrence } from "./marks.js";
 import { retire } from "./retire.js";
 import { Flag, Phase } from "./rows.js";
 import { DEFAULT_WATCH_ROLES, type State } from "./state.js";
-import type { Registration, Trigger } from "./trigger.js";
+import type { NamedTrigger, Registration, Trigger } from "./trigger.js";
 
 export function addRow(state: State, id: string, trigger: Trigger, order: number): number {
-  const row = state.rows.allocate(id, trigger, Phase.Armed);
+  const row = state.rows.allocate(trigger.id === null ? { ...trigger, id } : (trigger as NamedTrigger), Phase.Armed);
   state.rowsById.set(id, row);
   state.queue.place(row, order, 0);
   if (state.followers.size > 0 && state.followers.has(id)) state.rows.setFlag(row, Flag.Followed, true);
@@ -27,7 +27,7 @@ export function register(state: State, { triggers, watchRoles, executors }: Regi
     if (state.rowsById.has(id)) return;
     const row = addRow(state, id, trigger, ++state.lastOrder);
     const { when } = trigger;
-    state.note(Code.Added, id);
+    state.note(Code.Added, state.rows.trigger(row));
     listen(state, row);
     if (when.type !== "time") return;
     if (when.after !== null) attachFollowUp(state, row, when.after);
@@ -46,8 +46,8 @@ export function remove(state: State, ids: readonly string[]): string[] {
   return ids.filter((id) => {
     const row = state.rowsById.get(id);
     if (row === undefined) return false;
+    state.note(Code.Removed, state.rows.trigger(row));
     drop(state, id, row);
-    state.note(Code.Removed, id);
     return true;
   });
 }

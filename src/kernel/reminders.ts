@@ -43,7 +43,7 @@ export function queueReminder(state: State, row: number): void {
 }
 
 export function addReminder(state: State, check: ScheduledCheck, order: number): void {
-  const row = state.rows.allocate("", null, Phase.Reminder);
+  const row = state.rows.allocate(null, Phase.Reminder);
   state.queue.place(row, order, 0);
   state.mailbox.activeChecks.set(row, check);
   queueReminder(state, row);

@@ -1,6 +1,7 @@
+import { MAX_INSTANT } from "../time/index.js";
 import type { Fire } from "./fire.js";
 import type { Condition } from "./predicate.js";
-import type { Program, Trigger } from "./trigger.js";
+import type { NamedTrigger } from "./trigger.js";
 import type { FireFacts } from "./views.js";
 
 export const enum Phase {
@@ -36,6 +37,9 @@ export const enum Flag {
   CheckAgain = 128,
   /** A follow-up whose anchor has fired. It has a mark too, unless the clock has been unarmed ever since. */
   AnchorFired = 256,
+  Stepped = FixedStep | ExponentialStep,
+  /** The end of a fire has more to do than take the next mark. */
+  Involved = Counted | ReanchorAfterFire | Followed,
 }
 
 export interface Deadline {
@@ -85,55 +89,52 @@ const enum Double {
   Until,
   LastMark,
   Fires,
-  PerRow = 8,
 }
 
 const enum Word {
   Phase = 10,
   Flags = 11,
   Stream = 12,
-  PerRow = 16,
+}
+
+/** From a row to its first double and its first word. A shift, unlike a product, needs no check for overflow. */
+const enum Shift {
+  Doubles = 3,
+  Words = 4,
 }
 
 const FIRST_CAPACITY = 8;
 
 /** The mutable state of every trigger, open deadline and scheduled check, by row number. */
 export class Rows {
-  // A fire needs its id and its program, and finds them here without a trip through the spec.
-  readonly ids: string[] = [];
-  readonly programs: (Program | null)[] = [];
-  readonly triggers: (Trigger | null)[] = [];
+  readonly triggers: (NamedTrigger | null)[] = [];
   readonly extras: (Extra | null)[] = [];
   /** When the first successful fire ended; NaN before that, and from an unarmed fire until the next arm. */
   readonly firstEnds: number[] = [];
-  private doubles = new Float64Array(FIRST_CAPACITY * Double.PerRow);
+  private doubles = new Float64Array(FIRST_CAPACITY << Shift.Doubles);
   words = new Uint32Array(this.doubles.buffer);
   private readonly free: number[] = [];
 
   get size(): number {
-    return this.ids.length;
+    return this.triggers.length;
   }
 
-  allocate(id: string, trigger: Trigger | null, phase: Phase): number {
+  allocate(trigger: NamedTrigger | null, phase: Phase): number {
     const row = this.free.pop() ?? this.size;
-    if (row * Double.PerRow === this.doubles.length) this.grow();
-    this.ids[row] = id;
-    this.programs[row] = trigger?.program ?? null;
+    if (row << Shift.Doubles === this.doubles.length) this.grow();
     this.triggers[row] = trigger;
     this.extras[row] = null;
     this.firstEnds[row] = Number.NaN;
     this.setPhase(row, phase);
     this.setFlags(row, 0);
     this.setMark(row, Infinity);
-    this.setUntil(row, Infinity);
+    this.setUntil(row, MAX_INSTANT);
     this.setLastMark(row, Number.NaN);
     this.setFires(row, 0);
     return row;
   }
 
   release(row: number): void {
-    this.ids[row] = "";
-    this.programs[row] = null;
     this.triggers[row] = null;
     this.extras[row] = null;
     this.setPhase(row, Phase.Free);
@@ -141,11 +142,11 @@ export class Rows {
   }
 
   id(row: number): string {
-    return this.ids[row] as string;
+    return this.trigger(row).id;
   }
 
-  trigger(row: number): Trigger {
-    return this.triggers[row] as Trigger;
+  trigger(row: number): NamedTrigger {
+    return this.triggers[row] as NamedTrigger;
   }
 
   extra(row: number): Extra {
@@ -154,19 +155,19 @@ export class Rows {
   }
 
   phase(row: number): Phase {
-    return this.words[row * Word.PerRow + Word.Phase] as Phase;
+    return this.words[(row << Shift.Words) | Word.Phase] as Phase;
   }
 
   setPhase(row: number, phase: Phase): void {
-    this.words[row * Word.PerRow + Word.Phase] = phase;
+    this.words[(row << Shift.Words) | Word.Phase] = phase;
   }
 
   flags(row: number): number {
-    return this.words[row * Word.PerRow + Word.Flags] as number;
+    return this.words[(row << Shift.Words) | Word.Flags] as number;
   }
 
   setFlags(row: number, flags: number): void {
-    this.words[row * Word.PerRow + Word.Flags] = flags;
+    this.words[(row << Shift.Words) | Word.Flags] = flags;
   }
 
   has(row: number, flag: Flag): boolean {
@@ -179,49 +180,49 @@ export class Rows {
 
   /** The next mark, or in mid-fire the present one. Infinity if there is none. */
   mark(row: number): number {
-    return this.doubles[row * Double.PerRow + Double.Mark] as number;
+    return this.doubles[(row << Shift.Doubles) | Double.Mark] as number;
   }
 
   setMark(row: number, mark: number): void {
-    this.doubles[row * Double.PerRow + Double.Mark] = mark;
+    this.doubles[(row << Shift.Doubles) | Double.Mark] = mark;
   }
 
   step(row: number): number {
-    return this.doubles[row * Double.PerRow + Double.Step] as number;
+    return this.doubles[(row << Shift.Doubles) | Double.Step] as number;
   }
 
   setStep(row: number, step: number): void {
-    this.doubles[row * Double.PerRow + Double.Step] = step;
+    this.doubles[(row << Shift.Doubles) | Double.Step] = step;
   }
 
   /** The last instant at which a mark counts on this arm. */
   until(row: number): number {
-    return this.doubles[row * Double.PerRow + Double.Until] as number;
+    return this.doubles[(row << Shift.Doubles) | Double.Until] as number;
   }
 
   setUntil(row: number, until: number): void {
-    this.doubles[row * Double.PerRow + Double.Until] = until;
+    this.doubles[(row << Shift.Doubles) | Double.Until] = until;
   }
 
   lastMark(row: number): number {
-    return this.doubles[row * Double.PerRow + Double.LastMark] as number;
+    return this.doubles[(row << Shift.Doubles) | Double.LastMark] as number;
   }
 
   setLastMark(row: number, mark: number): void {
-    this.doubles[row * Double.PerRow + Double.LastMark] = mark;
+    this.doubles[(row << Shift.Doubles) | Double.LastMark] = mark;
   }
 
   fires(row: number): number {
-    return this.doubles[row * Double.PerRow + Double.Fires] as number;
+    return this.doubles[(row << Shift.Doubles) | Double.Fires] as number;
   }
 
   setFires(row: number, fires: number): void {
-    this.doubles[row * Double.PerRow + Double.Fires] = fires;
+    this.doubles[(row << Shift.Doubles) | Double.Fires] = fires;
   }
 
   /** Where the stream of a random recurrence starts in `words`. */
   streamAt(row: number): number {
-    return row * Word.PerRow + Word.Stream;
+    return (row << Shift.Words) | Word.Stream;
   }
 
   private grow(): void {

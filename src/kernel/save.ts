@@ -61,7 +61,7 @@ function saveTrigger(state: State, row: number): SavedTrigger<Trigger> {
     anchor_fired: rows.has(row, Flag.AnchorFired),
     reanchor_after_fire: rows.has(row, Flag.ReanchorAfterFire),
     mark,
-    until: finiteOrNull(rows.until(row)),
+    until: rows.until(row),
     last_mark: finiteOrNull(rows.lastMark(row)),
     first_end: finiteOrNull(rows.firstEnds[row] as number),
     fires: rows.fires(row),

@@ -38,7 +38,7 @@ export interface SavedTrigger<Spec> extends SavedWait {
   anchored: boolean;
   anchor_fired: boolean;
   reanchor_after_fire: boolean;
-  until: number | null;
+  until: number;
   last_mark: number | null;
   first_end: number | null;
   fires: number;

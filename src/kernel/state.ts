@@ -7,7 +7,7 @@ import { Mailbox } from "./mailbox.js";
 import { WaitQueue } from "./queue.js";
 import { RoleRules } from "./roles.js";
 import { Rows } from "./rows.js";
-import type { ExecutorSpec } from "./trigger.js";
+import type { ExecutorSpec, NamedTrigger } from "./trigger.js";
 
 /** Tool calls go one at a time, so at most one fire is working. */
 export const enum Lane {
@@ -65,8 +65,14 @@ export class State {
     this.dryRun = dryRun;
   }
 
-  note(code: Code, triggerId: string, first = 0, second = 0, detail: Detail = null): void {
-    this.log.append(code, triggerId, this.clock.stamp, first, second, detail);
+  note(code: Code, trigger: NamedTrigger, first = 0, second = 0, detail: Detail = null): void {
+    this.log.append(code, trigger, this.clock.stamp, first, second, detail);
+  }
+
+  /** Tickets wrap round, to stay small integers. By then the effect that had one is long over. */
+  newTicket(): number {
+    this.lastTicket = (this.lastTicket & 0x3fffffff) + 1;
+    return this.lastTicket;
   }
 
   hears(roles: readonly string[] | null, role: string): boolean {

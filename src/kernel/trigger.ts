@@ -69,8 +69,12 @@ export interface CheckStep {
   readonly predicate: Predicate | null;
 }
 
-export interface Check {
+export class Check {
   readonly steps: readonly CheckStep[];
+
+  constructor(steps: readonly CheckStep[]) {
+    this.steps = steps;
+  }
 }
 
 export type Delay =
@@ -83,6 +87,8 @@ interface ActionBase {
   /** The `detail` of its `action_ok`. */
   readonly detail: JsonObject;
 }
+
+export const NO_ARGS: JsonObject = Object.freeze({});
 
 export interface ToolAction extends ActionBase {
   readonly type: "tool";
@@ -133,6 +139,8 @@ export interface Trigger {
   readonly program: Program;
   readonly barrier: { readonly at: "provoking_call"; readonly timeout_seconds?: number } | null;
 }
+
+export type NamedTrigger = Trigger & { readonly id: string };
 
 export interface ExecutorSpec {
   /** Null for the unnamed executor. */

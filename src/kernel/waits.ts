@@ -5,25 +5,23 @@ import { Code } from "./log-format.js";
 import { draw, newStream } from "./random.js";
 import { spanEnd } from "./span.js";
 import { Lane, type State } from "./state.js";
-import type { Action, Delay, Program } from "./trigger.js";
+import type { Action, Delay } from "./trigger.js";
 
 /** Readies a fire, new or spare, to start a row's actions. `cause` is in elapsed time. */
 export function prepareFire(state: State, fire: Fire, row: number, cause: number): Fire {
-  const program = state.rows.programs[row] as Program;
   fire.row = row;
   fire.owner = row;
-  fire.id = state.rows.id(row);
-  fire.actions = program.actions;
+  fire.trigger = state.rows.trigger(row);
   fire.index = 0;
   fire.cause = cause;
   fire.turn = cause;
-  fire.results = program.keepsResults ? [] : null;
+  fire.results = null;
   return fire;
 }
 
 /** The instant from which the present action's executor is at work: now, if it has no hours or they are open. */
 export function nextOpening(state: State, fire: Fire): number {
-  const action = fire.actions[fire.index] as Action;
+  const action = fire.trigger.program.actions[fire.index] as Action;
   const hours = action.type === "nl" ? state.executors.get(action.executor)?.hours : null;
   return hours && state.clock.armed ? hours.nextOpen(state.clock.now) : state.clock.now;
 }
@@ -54,7 +52,7 @@ function delayLength(state: State, fire: Fire, delay: Delay): number {
   const streams = state.rows.extra(fire.owner).delayStreams;
   const stream =
     streams[fire.index] ??
-    newStream(state.seed, delay.seed === null ? `delay:${fire.index}:${fire.id}` : `seed:${delay.seed}`);
+    newStream(state.seed, delay.seed === null ? `delay:${fire.index}:${fire.trigger.id}` : `seed:${delay.seed}`);
   streams[fire.index] = stream;
   return draw(stream, 0, delay.distribution);
 }
@@ -62,7 +60,7 @@ function delayLength(state: State, fire: Fire, delay: Delay): number {
 /** Even an overdue delay goes through the queue, to take its turn by its own instant. */
 export function startDelay(state: State, fire: Fire, delay: Delay): void {
   const length = Math.min(delayLength(state, fire, delay), MAX_DURATION);
-  state.note(Code.Delayed, fire.id, fire.index, length);
+  state.note(Code.Delayed, fire.trigger, fire.index, length);
   fire.delayed = true;
   fire.turn = fire.cause + length;
   park(state, fire, "delay");
@@ -72,7 +70,7 @@ export function startDelay(state: State, fire: Fire, delay: Delay): void {
 export function deferIfClosed(state: State, fire: Fire): boolean {
   const opening = nextOpening(state, fire);
   if (opening === state.clock.now) return false;
-  state.note(Code.Deferred, fire.id, fire.index, opening);
+  state.note(Code.Deferred, fire.trigger, fire.index, opening);
   park(state, fire, "opening");
   return true;
 }

@@ -5,6 +5,10 @@ import { Slice } from "./slice.js";
 import type { EventStream } from "./stream.js";
 import type { RealTime, RunOptions } from "./types.js";
 
+export interface Performer {
+  perform(effect: Effect): void;
+}
+
 interface Run {
   /** Infinity for no bound. */
   readonly end: number;
@@ -28,7 +32,7 @@ export class Driver {
   private readonly kernel: Kernel;
   private readonly stream: EventStream;
   private readonly realTime: RealTime;
-  private readonly perform: (effect: Effect) => void;
+  private readonly performer: Performer;
   private readonly slice: Slice;
   private readonly waiters = new Set<Waiter>();
   private run: Run | null = null;
@@ -40,11 +44,11 @@ export class Driver {
   /** Set once the simulation is closed, or a listener has thrown. */
   private stopped: { error: unknown } | null = null;
 
-  constructor(kernel: Kernel, stream: EventStream, realTime: RealTime, perform: (effect: Effect) => void) {
+  constructor(kernel: Kernel, stream: EventStream, realTime: RealTime, performer: Performer) {
     this.kernel = kernel;
     this.stream = stream;
     this.realTime = realTime;
-    this.perform = perform;
+    this.performer = performer;
     this.slice = new Slice(realTime);
     this.slice.restart(FREE_STEPS);
   }
@@ -130,7 +134,8 @@ export class Driver {
       this.readRealTime();
       const end = resolveEnd();
       if (end !== Infinity) kernel.clock.requireReachable(end);
-      kernel.holdClock(true);
+      // With `stopWhen` there is a question to ask before each move, so the kernel may not move by itself.
+      kernel.holdClock(stopWhen ? -Infinity : end);
       this.slice.restart(4);
       this.lastEventOfRun = kernel.eventCount + maxEvents;
       this.run = {
@@ -177,38 +182,38 @@ export class Driver {
       if (stream.heard) this.announce();
       if (this.stopped !== null) return true;
       if (kernel.eventCount >= this.lastEventOfRun) this.refuseMoreEvents();
-      if (slice.isOver()) return false;
       if (!kernel.ready && !this.moveOn()) return true;
-      const effect = kernel.takeEffect();
-      if (effect !== null) this.perform(effect);
+      const steps = slice.nextStride();
+      if (steps === 0) return false;
+      slice.spend(this.takeSteps(Math.max(1, Math.min(steps, this.lastEventOfRun - kernel.eventCount))));
     }
   }
 
-  /** Takes a run to its next event, or to its end. Says whether there may be more to do. */
+  /** The hot loop. Gives how many steps it took. */
+  private takeSteps(most: number): number {
+    const { kernel, stream, performer } = this;
+    let steps = 0;
+    while (steps < most && this.stopped === null) {
+      steps += 1;
+      const effect = kernel.takeEffect();
+      if (effect !== null) performer.perform(effect);
+      else if (!kernel.ready) break;
+      if (stream.heard) this.announce();
+    }
+    return steps;
+  }
+
+  /** Takes a settled run to its next event, or to its end. Says whether there may be more to do. */
   private moveOn(): boolean {
     const { run, kernel } = this;
-    if (run === null) return false;
-    if (run.stopWhen !== null && kernel.settled && this.isAskedToStop(run, run.stopWhen)) return true;
-    return kernel.advanceToNext(run.end) || this.finishIfSettled(run);
-  }
-
-  private isAskedToStop(run: Run, stopWhen: () => boolean): boolean {
+    if (run === null || !kernel.settled) return false;
     try {
-      if (stopWhen()) run.conclude();
-    } catch (error) {
-      run.conclude({ error });
-    }
-    return this.run !== run;
-  }
-
-  private finishIfSettled(run: Run): boolean {
-    const { kernel } = this;
-    if (!kernel.settled) return false;
-    try {
-      // With no bound, an event that is left lies past the limit on elapsed time, and this refuses it.
-      const end = run.end === Infinity ? kernel.nextEventAt : run.end;
-      if (end !== null) kernel.advance(end);
-      run.conclude();
+      const stops = run.stopWhen?.();
+      if (this.run !== run || !kernel.settled) return true;
+      // With no bound, an event that the kernel has left lies past the limit on elapsed time, and this refuses it.
+      const next = Math.min(kernel.nextEventAt ?? Infinity, run.end);
+      if (!stops && next !== Infinity) kernel.advance(next);
+      if (stops || kernel.settled) run.conclude();
     } catch (error) {
       run.conclude({ error });
     }
@@ -218,9 +223,8 @@ export class Driver {
   private refuseMoreEvents(): void {
     const { run, kernel } = this;
     if (run === null || !kernel.betweenEvents) return;
-    const moreToCome =
-      kernel.ready || (kernel.settled && (kernel.nextEventAt ?? Number.NaN) <= run.end && !run.stopWhen?.());
-    if (!moreToCome) return;
+    if (!kernel.ready && !(kernel.settled && (kernel.nextEventAt ?? Number.NaN) <= run.end && !run.stopWhen?.()))
+      return;
     const busiest = kernel.busiestTrigger(run.firstSeq);
     const blame = busiest === null ? "" : `; the busiest trigger is ${quote(busiest)}`;
     run.conclude({
@@ -233,7 +237,7 @@ export class Driver {
     this.run = null;
     this.lastEventOfRun = Infinity;
     if (kernel.clock.rate > 0) this.readRealTime(true);
-    kernel.holdClock(false);
+    kernel.releaseClock();
     if (this.stopped !== null) return;
     if (stream.heard) stream.push({ type: "clock", at: kernel.now, write: "run_until", state: kernel.clock.view() });
     try {

@@ -1,7 +1,5 @@
+import { LONGEST_TIMER_MS } from "../time/index.js";
 import type { RealTime } from "./types.js";
-
-/** A longer delay overflows a timer, which then fires at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export const systemTime: RealTime = {
   nowMs: () => performance.now(),

@@ -1,6 +1,7 @@
 import {
   answerCheck,
   asJson,
+  Check,
   type ClockState,
   checkCall,
   type JsonObject,
@@ -58,6 +59,9 @@ import { World } from "./world.js";
 
 const TOOL_SECONDS = 600;
 
+// Made once, since taking a stack trace costs more than closing.
+const CLOSED = new InputError("the simulation is closed", "conflict");
+
 /** A kernel with a world around it: it performs the effects, and keeps the one timer of a running clock. */
 export class Simulation {
   private readonly parts: Parts;
@@ -75,9 +79,11 @@ export class Simulation {
     const stream = new EventStream(kernel);
     this.kernel = kernel;
     this.world = new World(options.tools, kernel.seed, saved?.world);
-    this.driver = new Driver(kernel, stream, realTime, (effect) => {
-      if (effect.type === "tool") performToolCall(this.parts, effect);
-      else performInstruction(this.parts, this.callers, effect);
+    this.driver = new Driver(kernel, stream, realTime, {
+      perform: (effect) => {
+        if (effect.type === "tool") performToolCall(this.parts, effect);
+        else performInstruction(this.parts, this.callers, effect);
+      },
     });
     this.parts = {
       kernel,
@@ -253,9 +259,9 @@ export class Simulation {
     return this.callers.observe(call);
   }
 
-  /** Reads a check from the world. It sets nothing off and leaves no event. */
-  async check(written: unknown): Promise<boolean> {
-    const run = startCheck(parseWith(checkSchema, written, "check"));
+  /** Reads a check, as JSON or as `checkSchema` compiled it, from the world. It sets nothing off and leaves no event. */
+  async check(check: unknown): Promise<boolean> {
+    const run = startCheck(check instanceof Check ? check : parseWith(checkSchema, check, "check"));
     for (;;) {
       const { tool, args } = checkCall(run, {});
       const started = startCall(this.parts, { triggerId: null, actionIndex: null, as: null }, tool, args);
@@ -355,11 +361,10 @@ export class Simulation {
 
   /** Stops its timers and gives up on what is outstanding. Reads go on working. */
   close(): void {
-    const reason = "the simulation is closed";
     this.driver.readRealTime();
-    this.driver.stop(new InputError(reason, "conflict"));
-    this.kernel.holdClock(true);
-    this.parts.limits.abandonAll(reason);
+    this.driver.stop(CLOSED);
+    this.kernel.holdClock();
+    this.parts.limits.abandonAll(CLOSED.message);
   }
 
   private static checked(saved: SavedSimulation, options: SimulationOptions): SavedSimulation {

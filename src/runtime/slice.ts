@@ -22,9 +22,13 @@ export class Slice {
     this.startMs = Number.NaN;
   }
 
-  /** Counts one step. */
-  isOver(): boolean {
-    return --this.stepsLeft <= 0 && this.isOverByTheClock();
+  /** How many steps may be taken before the time is looked at again. Zero means that the slice is over. */
+  nextStride(): number {
+    return this.stepsLeft <= 0 && this.isOverByTheClock() ? 0 : this.stepsLeft;
+  }
+
+  spend(steps: number): void {
+    this.stepsLeft -= steps;
   }
 
   private isOverByTheClock(): boolean {

@@ -4,6 +4,7 @@ import {
   CHECK_CHANNEL,
   type Delay,
   type JsonObject,
+  NO_ARGS,
   type Program,
   type Template,
 } from "../kernel/index.js";
@@ -77,7 +78,8 @@ function compileDelay(form: ActionForm["delay"]): Delay | null {
 function flatArguments(args: JsonObject, template: Template): JsonObject | null {
   const flat =
     template.kind === "literal" && Object.values(args).every((value) => typeof value !== "object" || value === null);
-  return flat ? args : null;
+  if (!flat) return null;
+  return Object.keys(args).length === 0 ? NO_ARGS : args;
 }
 
 function compileAction(form: ActionForm, index: number, { call, anchor }: Readable): Action {

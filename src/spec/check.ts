@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Check, CheckStep, Extract, Path } from "../kernel/index.js";
+import { Check, type CheckStep, type Extract, type Path } from "../kernel/index.js";
 import { jsonObjectSchema, nameSchema } from "./basics.js";
 import { compiled, PartError, within } from "./parse.js";
 import { parsePath, tryPath } from "./path.js";
@@ -54,7 +54,7 @@ export function compileCheck(form: z.output<typeof checkFormSchema>, rules: Temp
       return { tool, args: template, extract: extract ?? null, bind: bind ?? null, predicate: predicate ?? null };
     }),
   );
-  return { steps };
+  return new Check(steps);
 }
 
 /** A check that stands outside any fire. */

@@ -1,7 +1,10 @@
+import { remember } from "./remember.js";
 import { DAY, HOUR, MILLISECOND, MINUTE, SECOND } from "./units.js";
 import type { Zone } from "./zone.js";
 
 const TWO_DIGITS = Array.from({ length: 60 }, (_, value) => String(value).padStart(2, "0"));
+
+const dayText = remember((day: number) => new Date((day * DAY) / MILLISECOND).toISOString().slice(0, 11));
 
 // Instants are printed in runs: many at one instant, and many more on one day.
 let lastInstant = Number.NaN;
@@ -13,8 +16,10 @@ let lastDayText = "";
 export function formatInstant(instant: number): string {
   if (instant === lastInstant) return lastText;
   if (!(instant >= lastDayStart && instant < lastDayStart + DAY)) {
-    lastDayStart = instant - (((instant % DAY) + DAY) % DAY);
-    lastDayText = new Date(lastDayStart / MILLISECOND).toISOString().slice(0, 11);
+    const day = Math.floor(instant / DAY);
+    // The quotient of a far instant can round up to the next day.
+    lastDayStart = day * DAY > instant ? (day - 1) * DAY : day * DAY;
+    lastDayText = dayText((lastDayStart / DAY) | 0);
   }
   const seconds = ((instant - lastDayStart) / SECOND) | 0;
   const micros = instant - lastDayStart - seconds * SECOND;

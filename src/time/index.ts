@@ -5,5 +5,15 @@ export { formatDuration, formatInstant, formatLocal } from "./format.js";
 export { type InstantLike, parseInstant, toBound, toInstant } from "./instant.js";
 export { type Moment, parseEnd, parseMoment, resolveMoment } from "./moment.js";
 export { remember } from "./remember.js";
-export { DAY, HOUR, MAX_DURATION, MAX_INSTANT, MILLISECOND, MIN_INSTANT, MINUTE, SECOND } from "./units.js";
+export {
+  DAY,
+  HOUR,
+  LONGEST_TIMER_MS,
+  MAX_DURATION,
+  MAX_INSTANT,
+  MILLISECOND,
+  MIN_INSTANT,
+  MINUTE,
+  SECOND,
+} from "./units.js";
 export { fixedZone, timeZone, Zone } from "./zone.js";

@@ -9,3 +9,6 @@ export const DAY = 24 * HOUR;
 export const MIN_INSTANT: number = Date.UTC(1700, 0, 1) * MILLISECOND;
 export const MAX_INSTANT: number = Date.UTC(2200, 0, 1) * MILLISECOND - 1;
 export const MAX_DURATION: number = Number.MAX_SAFE_INTEGER;
+
+/** A longer delay overflows a timer, which then fires at once. */
+export const LONGEST_TIMER_MS: number = 2 ** 31 - 1;
