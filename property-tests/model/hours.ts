@@ -3,7 +3,7 @@
 import { Temporal } from "@js-temporal/polyfill";
 
 const STEP = 15 * 60e6;
-const DAY_NAMES = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+const DAY_NAMES = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 const readings = new Map();
 
 const stepOf = (instant) => Math.floor(instant / STEP) * STEP;
@@ -13,14 +13,13 @@ function wallClock(instant, { time_zone, utc_offset }) {
   if (!readings.has(zone)) readings.set(zone, new Map());
   const known = readings.get(zone);
   if (!known.has(instant)) {
-    const local = Temporal.Instant.fromEpochMilliseconds(instant / 1000)
-      .toZonedDateTimeISO(zone)
-      .toPlainDateTime();
-    const [today, yesterday] = [local, local.subtract({ days: 1 })].map((day) => ({
-      date: day.toString().slice(0, 10),
-      name: DAY_NAMES[day.dayOfWeek - 1],
+    const { offsetNanoseconds } = new Temporal.ZonedDateTime(BigInt(instant) * 1000n, zone);
+    const localMs = instant / 1e3 + offsetNanoseconds / 1e6;
+    const [today, yesterday] = [new Date(localMs), new Date(localMs - 86_400_000)].map((day) => ({
+      date: day.toISOString().slice(0, 10),
+      name: DAY_NAMES[day.getUTCDay()],
     }));
-    known.set(instant, { time: local.toString().slice(11, 16), today, yesterday });
+    known.set(instant, { time: new Date(localMs).toISOString().slice(11, 16), today, yesterday });
   }
   return known.get(instant);
 }

@@ -36,19 +36,22 @@ export class Inbox {
     check.next = null;
   }
 
-  comeDue(now) {
-    for (const check of this.checks) {
-      while (now !== null && check.next !== null && check.next <= now) {
-        const { id, to, note, next, every, last, number } = check;
-        const waiting = this.items.find((item) => item.id === id);
-        if (waiting) waiting.times++;
-        else this.items.push({ id, to, text: note, at: next, times: 1, number });
-        check.next = every !== undefined && next + micros(every) <= last ? next + micros(every) : null;
-      }
+  /** A check's undelivered times up to now, and the one after them. */
+  walk({ next, every, last }, now) {
+    let [times, later] = [0, next];
+    for (; now !== null && later !== null && later <= now; times++) {
+      later = every !== undefined && later + micros(every) <= last ? later + micros(every) : null;
     }
+    return { times, later };
   }
 
   take(to, now) {
+    for (const check of this.active.filter((candidate) => candidate.to === to)) {
+      const { times, later } = this.walk(check, now);
+      if (times > 0)
+        this.items.push({ id: check.id, to, text: check.note, at: check.next, times, number: check.number });
+      check.next = later;
+    }
     const taken = this.items.filter((item) => item.to === to && (item.at === null || (now !== null && item.at <= now)));
     this.items = this.items.filter((item) => !taken.includes(item));
     return taken

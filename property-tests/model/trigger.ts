@@ -10,7 +10,8 @@ export const spanEnd = (span, from) =>
 /** One trigger's state, and the arithmetic of its marks. */
 export class Trigger {
   ended = null;
-  fire = null;
+  /** Under way. Only the deadlines of an `each` trigger give more than one. */
+  fires = [];
   calls = [];
   fireCount = 0;
   failureCount = 0;
@@ -21,6 +22,8 @@ export class Trigger {
   mark = null;
   lastMark = null;
   deadlines = [];
+  opened = 0;
+  begun = 0;
   hasBeenArmed = false;
   rearmedInFire = false;
 
@@ -31,7 +34,7 @@ export class Trigger {
   }
 
   get status() {
-    if (this.fire) return this.calls.length > 0 ? "queued" : "firing";
+    if (this.fires.length > 0) return this.calls.length > 0 ? "queued" : "firing";
     return this.ended ?? "armed";
   }
 
@@ -41,14 +44,14 @@ export class Trigger {
   }
 
   get nextMark() {
-    if (!this.clock.armed || this.status !== "armed") return null;
+    if (!this.clock.armed || this.ended) return null;
     if (this.when.each) return this.deadline?.mark ?? null;
-    return this.mark === null || this.isPastUntil() ? null : this.mark;
+    return this.fires.length > 0 || this.mark === null || this.isPastUntil() ? null : this.mark;
   }
 
   get resumesAt() {
-    if (!this.clock.armed || !this.fire) return null;
-    return this.fire.opensAt ?? this.clock.instantAt(this.fire.turn);
+    if (!this.clock.armed || this.fires.length === 0) return null;
+    return Math.min(...this.fires.map((fire) => fire.opensAt ?? this.clock.instantAt(fire.turn)));
   }
 
   isPastUntil() {
@@ -85,7 +88,7 @@ export class Trigger {
       while (this.mark < t0 || (this.mark === t0 && this.lastMark === t0)) this.mark = this.markAfter(this.mark);
     }
     this.hasBeenArmed = true;
-    this.rearmedInFire = this.fire !== null;
+    this.rearmedInFire = this.fires.length > 0;
   }
 
   offsetFrom(instant) {
@@ -116,10 +119,10 @@ export class Trigger {
       fire_count: this.fireCount,
       failure_count: this.failureCount,
       pending: this.calls.length,
-      waiting: this.fire !== null,
+      waiting: this.fires.length > 0,
       resumes_at: print(this.resumesAt),
-      next_mark: print(this.nextMark),
-      open_deadlines: this.when.each ? this.deadlines.length : undefined,
+      next_mark: this.status === "armed" ? print(this.nextMark) : null,
+      open_deadlines: this.when.each ? this.deadlines.length + this.fires.length : undefined,
     };
   }
 }

@@ -26,16 +26,15 @@ export class World {
   }
 
   get nextEventAt() {
-    const waits = this.triggers.map((trigger) => trigger.resumesAt ?? trigger.nextMark);
-    const instants = [...waits, ...this.inbox.active.map((check) => check.next)].filter((at) => at !== null);
+    const waits = this.triggers.flatMap((trigger) => [trigger.resumesAt, trigger.nextMark]);
+    const checks = this.inbox.active.map((check) => this.inbox.walk(check, this.clock.now).later);
+    const instants = [...waits, ...checks].filter((at) => at !== null);
     return this.clock.armed && instants.length > 0 ? Math.min(...instants) : null;
   }
 
   get due() {
-    return this.triggers
-      .filter((trigger) => this.turnOf(trigger) <= this.clock.elapsed)
-      .filter(({ fire }) => fire?.opensAt === undefined || isOpen(fire.hours, this.clock.now))
-      .map((trigger) => trigger.id);
+    const isOver = (fire) => fire?.opensAt === undefined || isOpen(fire.hours, this.clock.now);
+    return [...new Set(this.dueWork().flatMap(({ trigger, fire }) => (isOver(fire) ? [trigger.id] : [])))];
   }
 
   register({ triggers, executors }) {
@@ -64,10 +63,10 @@ export class World {
     const { armed, now, elapsed } = this.clock;
     for (const trigger of this.triggers) {
       if (armed) trigger.arm();
-      const { fire } = trigger;
-      if (fire?.opensAt === undefined) continue;
-      fire.opensAt = armed ? nextOpen(fire.hours, now) : undefined;
-      fire.turn = elapsed;
+      for (const fire of trigger.fires.filter(({ opensAt }) => opensAt !== undefined)) {
+        fire.opensAt = armed ? nextOpen(fire.hours, now) : undefined;
+        fire.turn = elapsed;
+      }
     }
   }
 
@@ -81,42 +80,49 @@ export class World {
       const { unless, after, each } = trigger.when;
       const isDue = (mark) => now !== null && mark !== null && mark <= now;
       trigger.deadlines = trigger.deadlines.filter(({ mark, anchor }) => isDue(mark) || !fits(unless, anchor));
-      const listens = after === undefined || trigger.anchorFiredAt !== null || this.find(after)?.fire;
-      if (!each && listens && !trigger.fire && fits(unless)) trigger.ended = "cancelled";
+      const listens = after === undefined || trigger.anchorFiredAt !== null || this.find(after)?.fires.length > 0;
+      if (!each && listens && trigger.fires.length === 0 && fits(unless)) trigger.ended = "cancelled";
     }
     this.cancelStranded();
     for (const trigger of this.triggers.filter(({ ended }) => !ended)) {
-      const { when, fire } = trigger;
-      if (when.type === "action" && fits(when) && (when.repeat || !fire)) trigger.calls.push({ args, result, elapsed });
-      if (when.type === "state" && hears(when) && !this.tools[tool]?.readOnly && !fire) trigger.checkAt = elapsed;
+      const { when } = trigger;
+      const isIdle = trigger.fires.length === 0;
+      if (when.type === "action" && fits(when) && (when.repeat || isIdle))
+        trigger.calls.push({ args, result, elapsed });
+      if (when.type === "state" && hears(when) && !this.tools[tool]?.readOnly && isIdle) trigger.checkAt = elapsed;
     }
   }
 
   cancelStranded() {
-    const isStranded = ({ when, ended, anchorFiredAt }) => {
+    const isStranded = ({ when, ended, anchorFiredAt, opened }) => {
       const anchor = this.find(when.after);
-      return !ended && anchorFiredAt === null && anchor?.ended && anchor.fireCount === 0;
+      return !ended && anchorFiredAt === null && opened === 0 && anchor?.ended && anchor.fireCount === 0;
     };
     for (let next = this.triggers.find(isStranded); next; next = this.triggers.find(isStranded)) {
-      Object.assign(next, { ended: "cancelled", deadlines: [], fire: null });
+      next.ended = "cancelled";
     }
   }
 
-  /** When, in elapsed time, this trigger's next piece of work is scheduled. */
-  turnOf({ fire, calls, checkAt, nextMark }) {
-    if (fire) return fire.opensAt === undefined ? fire.turn : this.clock.elapsedAt(fire.opensAt);
-    return calls[0]?.elapsed ?? checkAt ?? (nextMark === null ? Infinity : this.clock.elapsedAt(nextMark));
+  /** Each piece of work that is due, by its turn in elapsed time and then in the order of registration. */
+  dueWork() {
+    const { clock } = this;
+    const work = this.triggers.flatMap((trigger) => {
+      const { fires, calls, checkAt, nextMark, deadline } = trigger;
+      const resumed = fires.map((fire) => {
+        const turn = fire.opensAt === undefined ? fire.turn : clock.elapsedAt(fire.opensAt);
+        return { trigger, fire, turn, rank: fire.rank };
+      });
+      const asked = fires.length > 0 ? null : (calls[0]?.elapsed ?? checkAt);
+      const turn = asked ?? (nextMark === null ? Infinity : clock.elapsedAt(nextMark));
+      return [...resumed, { trigger, turn, rank: deadline?.rank }].sort((a, b) => a.rank - b.rank);
+    });
+    return work.filter(({ turn }) => turn <= clock.elapsed).sort((a, b) => a.turn - b.turn);
   }
 
   settle() {
-    this.inbox.comeDue(this.clock.now);
-    for (;;) {
-      const turns = this.triggers.map((trigger) => this.turnOf(trigger));
-      const first = Math.min(...turns);
-      if (first > this.clock.elapsed) return;
-      const trigger = this.triggers[turns.indexOf(first)];
-      trigger.fire ??= this.start(trigger, first);
-      if (trigger.fire) this.proceed(trigger);
+    for (let [next] = this.dueWork(); next; [next] = this.dueWork()) {
+      const fire = next.fire ?? this.start(next.trigger, next.turn);
+      if (fire) this.proceed(next.trigger, fire);
     }
   }
 
@@ -131,14 +137,16 @@ export class World {
     } else if (trigger.when.each) {
       const { deadline } = trigger;
       trigger.deadlines = trigger.deadlines.filter((other) => other !== deadline);
-      fire.anchor = deadline.anchor;
+      Object.assign(fire, { anchor: deadline.anchor, rank: deadline.rank });
+      fire.facts.number = ++trigger.begun;
     } else trigger.lastMark = trigger.mark;
+    trigger.fires.push(fire);
     return fire;
   }
 
   /** Runs actions until the fire ends or has to wait. */
-  proceed(trigger) {
-    const { fire, spec } = trigger;
+  proceed(trigger, fire) {
+    const { spec } = trigger;
     const { now, armed } = this.clock;
     for (; fire.index < spec.actions.length; fire.index++, fire.delayed = false) {
       const action = spec.actions[fire.index];
@@ -150,9 +158,9 @@ export class World {
       fire.hours = this.executors[action.executor]?.hours;
       fire.opensAt = armed && fire.hours && !isOpen(fire.hours, now) ? nextOpen(fire.hours, now) : undefined;
       if (fire.opensAt !== undefined) return;
-      if (!this.perform(trigger, action)) return this.fail(trigger);
+      if (!this.perform(trigger, fire, action)) return this.fail(trigger);
     }
-    this.succeed(trigger);
+    this.succeed(trigger, fire);
   }
 
   delayEnd(delay, cause, random) {
@@ -161,8 +169,7 @@ export class World {
     return this.clock.elapsedAt(spanEnd(delay, this.clock.instantAt(cause)));
   }
 
-  perform(trigger, action) {
-    const { facts, anchor, index } = trigger.fire;
+  perform(trigger, { facts, anchor, index }, action) {
     const scope = { ...facts, fire: facts, anchor };
     const verified = () => action.verify === undefined || this.check(trigger, action.verify);
     if (action.type === "tool") {
@@ -206,10 +213,10 @@ export class World {
     this.effects.push({ trigger: trigger.id, at: this.clock.now, ...effect });
   }
 
-  succeed(trigger) {
-    const anchor = trigger.fire.facts;
+  succeed(trigger, fire) {
+    const anchor = fire.facts;
     const now = this.clock.now ?? UNARMED;
-    trigger.fire = null;
+    trigger.fires = trigger.fires.filter((other) => other !== fire);
     trigger.fireCount++;
     trigger.firstFiredAt ??= now;
     trigger.moveOn();
@@ -217,13 +224,13 @@ export class World {
     for (const next of this.triggers.filter(({ when, ended }) => when.after === trigger.id && !ended)) {
       if (!next.when.each && next.anchorFiredAt === null) next.anchorFired(now);
       if (next.when.each && matches(next.when.only_if, { anchor })) {
-        next.deadlines.push({ mark: next.offsetFrom(now), anchor });
+        next.deadlines.push({ mark: next.offsetFrom(now), anchor, rank: ++next.opened });
       }
     }
   }
 
   fail(trigger) {
-    trigger.fire = null;
+    trigger.fires = [];
     trigger.failureCount++;
     this.note(trigger, { outcome: "failed" });
     if (trigger.when.type === "time") Object.assign(trigger, { ended: "failed", deadlines: [] });

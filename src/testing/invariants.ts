@@ -1,4 +1,5 @@
 import { messageOf } from "../time/index.js";
+import * as reactions from "./reaction-invariants.js";
 import * as replays from "./replay-invariants.js";
 import * as schedules from "./schedule-invariants.js";
 import type { Script, ScriptWorld } from "./script.js";
@@ -21,6 +22,7 @@ export const invariants = {
   advanceAndSetRateMoveNoMark,
   logIsWhole,
   ...schedules,
+  ...reactions,
   // These two come first, since a world that breaks either breaks others for the same reason.
   sameSeedGivesSameLog,
   aSnapshotKeepsTheFuture,
