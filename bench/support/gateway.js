@@ -5,6 +5,9 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
+// A signal would skip the exit handlers that end the servers.
+process.on("SIGTERM", () => process.exit(1));
+
 export const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 /** Runs Node with these arguments, and takes the first line that it prints as its URL. */
@@ -12,7 +15,10 @@ export async function startServer(...args) {
   const { AGENTENV_CONTROL_TOKEN: _, ...env } = process.env;
   const child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "inherit"] });
   process.on("exit", () => child.kill());
-  const url = String(await once(child.stdout, "data")).split("\n")[0];
+  const url = await new Promise((resolve, reject) => {
+    child.stdout.once("data", (printed) => resolve(String(printed).split("\n")[0]));
+    child.once("exit", (code) => reject(new Error(`A server exited with ${code} before it was ready`)));
+  });
   async function send(method, path, body) {
     const response = await fetch(url + path, { method, body: body && JSON.stringify(body) });
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${await response.text()}`);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError, quote } from "../time/index.js";
+import { InputError, LONGEST_TIMER_MS, quote } from "../time/index.js";
 import type { Part } from "./parts.js";
 import { A2aError, type A2aReply, type SendOptions } from "./types.js";
 import type { Progress, Wire } from "./wire.js";
@@ -10,7 +10,6 @@ const FIRST_POLL_MS = 5;
 const POLL_FAILURE_MS = 5000;
 const LONGEST_POLL_MS = 60_000;
 const CANCEL_MS = 2000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Talks to one A2A peer, in version 0.3 or 1.0. It needs no agent card, and loads the SDK on first use. */
 export class A2aClient {

@@ -1,5 +1,4 @@
-/** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { LONGEST_TIMER_MS } from "../time/index.js";
 
 /** A timer for a real-time limit. Infinity sets none. */
 export function startTimer(seconds: number, callback: () => void): NodeJS.Timeout | undefined {

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { PACKAGE_VERSION as version } from "../record/package-version.js";
 import { InputError, messageOf } from "../time/errors.js";
 import { defineEpisode } from "./episode.js";
 import { EXIT } from "./exit-codes.js";
@@ -13,8 +13,6 @@ import { defineServe } from "./serve.js";
 import { defineSweep } from "./sweep.js";
 import { printError } from "./terminal.js";
 import { defineWorker } from "./worker.js";
-
-const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
 const program = new Command("tickless")
   .description("Run an AI agent through days of simulated time, and grade when it reacted.")

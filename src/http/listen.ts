@@ -4,14 +4,13 @@ import type { AddressInfo } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
 import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
-import { InputError, messageOf } from "../time/index.js";
+import { InputError, LONGEST_TIMER_MS, messageOf } from "../time/index.js";
 import { hostnameOf } from "./guard.js";
 
 export const LOOPBACK = "127.0.0.1";
 
 /** A client that reuses a connection just as the server drops it gets an error, and agents think for long. */
 const KEEP_ALIVE_MS = 600_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Address {
   /** 0, the default, picks a free one. */

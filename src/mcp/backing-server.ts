@@ -10,7 +10,7 @@ import {
 import type { JsonObject } from "../kernel/index.js";
 import { fromMcpResult } from "../protocol/index.js";
 import { RelayedReply, type Tool, type ToolContext } from "../runtime/index.js";
-import { InputError, messageOf, quote } from "../time/index.js";
+import { InputError, LONGEST_TIMER_MS, messageOf, quote } from "../time/index.js";
 import { type BackingTransport, transportFor } from "./backing-transport.js";
 import type { ConnectOptions } from "./connect.js";
 import { IDENTITY } from "./identity.js";
@@ -18,7 +18,6 @@ import type { McpServerSpec } from "./servers.js";
 
 const MOST_PAGES = 10_000;
 const GOODBYE_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** One MCP server behind the gateway. */
 export class BackingServer {

@@ -1,6 +1,4 @@
-import { createRequire } from "node:module";
-
-const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+import { PACKAGE_VERSION as version } from "../record/package-version.js";
 
 /** How the gateway introduces itself, to agents and to backing servers. */
 export const IDENTITY = { name: "gateway", version };

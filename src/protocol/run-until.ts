@@ -2,15 +2,16 @@ import { z } from "zod";
 import type { LogKind, TriggerRow } from "../kernel/index.js";
 import type { RunOptions, Simulation } from "../runtime/index.js";
 import { endSchema, nameSchema, parseWith } from "../spec/index.js";
-import { InputError, type Moment, resolveMoment } from "../time/index.js";
-
-/** The longest wait that one timer can hold. */
-const LONGEST_TIMEOUT_SECONDS = 2_147_483;
+import { InputError, LONGEST_TIMER_MS, type Moment, resolveMoment } from "../time/index.js";
 
 export const runRequestShape = {
   virtual_time: z.string().describe('An instant, a duration from t0, "next" or "now"'),
   end_time: endSchema.optional(),
-  timeout_seconds: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).optional(),
+  timeout_seconds: z
+    .number()
+    .positive()
+    .max(Math.floor(LONGEST_TIMER_MS / 1000))
+    .optional(),
   stop_on_notification: z.array(nameSchema).optional(),
   max_events: z.int().positive().optional(),
 };

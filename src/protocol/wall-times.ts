@@ -1,9 +1,5 @@
-import type { LogEntry, TriggerRow, TriggersState } from "../kernel/index.js";
+import { KEPT_FIRST, KEPT_LAST, type LogEntry, type TriggerRow, type TriggersState } from "../kernel/index.js";
 import type { SimulationEvent } from "../runtime/index.js";
-
-/** The protocol shows this many of the log's first entries, and of its last. */
-const HEAD = 1000;
-const TAIL = 9000;
 
 type RowTimes = { detected?: number; fired?: number; failed?: number };
 
@@ -22,7 +18,7 @@ export function formatWallTime(epochMs: number): string {
 /** When things happened in real time, which the simulation does not keep. It is fed the simulation's events. */
 export class WallTimes {
   /** One slot for each entry that the log keeps. */
-  private readonly entryMs = new Float64Array(HEAD + TAIL).fill(Date.now());
+  private readonly entryMs = new Float64Array(KEPT_FIRST + KEPT_LAST).fill(Date.now());
   private readonly rows = new Map<string, RowTimes>();
 
   hear(event: SimulationEvent): void {
@@ -72,5 +68,5 @@ export class WallTimes {
 }
 
 function slotOf(seq: number): number {
-  return seq <= HEAD ? seq - 1 : HEAD + (seq % TAIL);
+  return seq <= KEPT_FIRST ? seq - 1 : KEPT_FIRST + (seq % KEPT_LAST);
 }

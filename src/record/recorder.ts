@@ -1,10 +1,8 @@
-import { createRequire } from "node:module";
 import type { Json } from "../kernel/index.js";
 import type { Listener } from "../runtime/index.js";
 import { FORMAT_VERSION, type HeaderEntry, type RecordEntry } from "./entries.js";
 import { RecordFile } from "./file.js";
-
-const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+import { PACKAGE_VERSION as version } from "./package-version.js";
 
 export interface RecorderOptions {
   /** The folder to write `record.jsonl` in. It is made if need be, and refused if it holds anything. */

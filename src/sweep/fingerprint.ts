@@ -1,13 +1,11 @@
-import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import type { LoadedAgent } from "../agent/index.js";
+import { PACKAGE_VERSION as version } from "../record/package-version.js";
 import type { Scenario } from "../scenario/index.js";
 import type { Plan } from "../scenario/plan.js";
 import { digestOf, isFile, nameOptions, referenceTo, withoutCredentials } from "./naming.js";
 import type { Setup } from "./runs.js";
 import { digestSources } from "./sources.js";
-
-const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
 const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|sh)$/;
 const CONTENT = "what the scenario says";
