@@ -1,16 +1,20 @@
 // What follows the last step: the world runs to its end, stops, and is read.
 import type { Env } from "../agent/index.js";
 import { readHolds } from "../grade/index.js";
-import type { JsonObject } from "../kernel/index.js";
+import type { Check, JsonObject } from "../kernel/index.js";
 import { URIS } from "../protocol/index.js";
 import type { ReadingEntry } from "../record/index.js";
 import { type CallTool, Simulation } from "../runtime/index.js";
+import { checkSchema, parseWith } from "../spec/index.js";
 import { defaultEnd, endOf } from "./ends.js";
 import type { LiveStage, Plan, Stage } from "./plan.js";
 import { setRate } from "./steps/clock.js";
 import { askVerifier } from "./verifier.js";
 
 const VERIFIER_ROLE = "verifier";
+
+/** Every run of a plan asks the same checks. */
+const compiledChecks = new WeakMap<JsonObject, Check>();
 
 export interface Stop {
   at: number | null;
@@ -58,7 +62,9 @@ export async function readWorld(plan: Plan, stage: LiveStage, at: number | null)
   return plan.verifier ? [...readings, ...(await askVerifier(plan.verifier, stage, callerOf(envs), at))] : readings;
 }
 
-async function checkWorld(envs: Env[], check: JsonObject, tools: string[]): Promise<boolean> {
+async function checkWorld(envs: Env[], written: JsonObject, tools: string[]): Promise<boolean> {
+  const check = compiledChecks.get(written) ?? parseWith(checkSchema, written);
+  compiledChecks.set(written, check);
   const [only] = envs;
   if (only?.simulation && envs.length === 1) return only.simulation.check(check);
   // The check may span envs or reach a gateway, so it runs in a simulation whose tools pass each call on.

@@ -1,6 +1,6 @@
 import { type Json, LIMITS } from "../kernel/index.js";
 import { InputError, messageOf } from "../time/index.js";
-import { faultAt, repeatedKey, tooDeep } from "./syntax-faults.js";
+import { notValid, repeatedKey, tooDeep } from "./syntax-faults.js";
 
 /** `JSON.parse`, but it refuses deep nesting, and a key given twice, of which one would be lost in silence. */
 export function parseJson(text: string): Json {
@@ -8,9 +8,9 @@ export function parseJson(text: string): Json {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const [, cause, offset] = /^(.*?)(?: in JSON)? at position (\d+)/s.exec(messageOf(error)) ?? [];
-    if (offset === undefined) throw new InputError(`it is not valid JSON: ${messageOf(error)}`);
-    throw faultAt(text, Number(offset), `it is not valid JSON: ${cause}`);
+    const [, cause = "", offset] = /^(.*?)(?: in JSON)? at position (\d+)/s.exec(messageOf(error)) ?? [];
+    if (offset === undefined) throw new InputError(`it is not valid JSON: ${messageOf(error).replace(/\s+/g, " ")}`);
+    throw notValid("JSON", text, Number(offset), cause);
   }
 }
 

@@ -1,8 +1,19 @@
 // The library's own duplicate check and alias look-up each take quadratic time, so its tree is turned into JSON here.
-import { type Alias, isAlias, isMap, isScalar, type ParsedNode, parseDocument, type YAMLMap } from "yaml";
+import {
+  type Alias,
+  Composer,
+  type CST,
+  isAlias,
+  isMap,
+  isScalar,
+  Lexer,
+  type ParsedNode,
+  Parser,
+  type YAMLMap,
+} from "yaml";
 import { isJsonObject, type Json, type JsonObject, LIMITS } from "../kernel/index.js";
 import { quote } from "../time/index.js";
-import { faultAt, repeatedKey, tooDeep } from "./syntax-faults.js";
+import { faultAt, notValid, repeatedKey, tooDeep } from "./syntax-faults.js";
 
 /** Aliases may expand a file as far as the limit for JSON. This is what a value counts for, besides its text. */
 const BYTES_PER_VALUE = 32;
@@ -10,17 +21,26 @@ const MERGE_KEY = "<<";
 
 /** Reads one YAML 1.2 document, in which dates and times of day are plain text. */
 export function parseYaml(text: string): Json {
-  const document = parseDocument(text, {
-    schema: "core",
-    resolveKnownTags: false,
-    uniqueKeys: false,
-    prettyErrors: false,
-  });
-  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-  if (fault?.code === "RESOURCE_EXHAUSTION") throw tooDeep(text, fault.pos[0]);
-  if (fault?.code === "MULTIPLE_DOCS") throw faultAt(text, fault.pos[0], "a second YAML document starts; keep one");
-  if (fault) throw faultAt(text, fault.pos[0], `it is not valid YAML: ${fault.message}`);
-  return new TreeReader(text).read(document.contents, 0);
+  const composer = new Composer({ schema: "core", resolveKnownTags: false, uniqueKeys: false });
+  const [document, second] = composer.compose(tokensOf(text), true, text.length);
+  if (second) throw faultAt(text, second.range[0], "a second YAML document starts; keep one");
+  const fault = document?.errors[0] ?? document?.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+  if (fault) throw notValid("YAML", text, fault.pos[0], fault.message);
+  return new TreeReader(text).read(document?.contents ?? null, 0);
+}
+
+/** Stops at deep nesting and at the first stray token, since megabytes of either would take gigabytes to parse. */
+function* tokensOf(text: string): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === "error") return;
+    }
+    // Beside the collections, the stack holds the document and at most one scalar.
+    if (parser.stack.length > LIMITS.nesting + 2) throw tooDeep(text, parser.offset);
+  }
+  yield* parser.end();
 }
 
 interface Anchored {

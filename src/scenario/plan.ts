@@ -1,5 +1,14 @@
 // A scenario in the form that runs: checked, compiled, and with its modules loaded. No run changes it.
-import type { AgentFactory, AgentTriggers, Awaitable, Env, LoadedHook, ThinkTime, Timeline } from "../agent/index.js";
+import type {
+  AgentFactory,
+  AgentTriggers,
+  Awaitable,
+  Env,
+  LoadedHook,
+  Seat,
+  ThinkTime,
+  Timeline,
+} from "../agent/index.js";
 import type { Expectations } from "../grade/index.js";
 import type { Json, JsonObject, Trigger } from "../kernel/index.js";
 import type { McpServerSpec } from "../mcp/index.js";
@@ -71,8 +80,8 @@ export interface LiveRun extends Omit<RunOptions, "recorder"> {
 }
 
 export interface Task {
-  /** The clocks wait for a step, until it ends or calls `release`. */
-  perform(stage: Stage, release: () => void): Promise<void>;
+  /** The clocks wait for whoever has a seat. A dry run takes its steps one by one, and needs none. */
+  perform(stage: Stage, seat?: Seat): Promise<void>;
   prompt?: PromptPlan;
 }
 

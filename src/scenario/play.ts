@@ -1,4 +1,4 @@
-import { Timeline } from "../agent/index.js";
+import { type Seat, Timeline } from "../agent/index.js";
 import { type Grade, grade, gradeEntries } from "../grade/index.js";
 import type { EndEntry } from "../record/index.js";
 import { InputError, messageOf } from "../time/index.js";
@@ -27,7 +27,7 @@ export class Play {
 
   async run(): Promise<RunResult> {
     const { conversations, recorder, seed } = this.live;
-    await runSteps(this.plan.steps, this.stage.timeline, (step, release) => this.perform(step, release));
+    await runSteps(this.plan.steps, this.stage.timeline, (step, seat) => this.perform(step, seat));
     const { verdicts, windows, score, passed } = await this.grade().catch((error) => this.giveUp(error));
     const messages = conversations.flatMap((conversation) => conversation.messages);
     const error = this.fault?.error;
@@ -43,11 +43,11 @@ export class Play {
   }
 
   /** Says whether the run goes on. */
-  private async perform(step: Step, release: () => void): Promise<boolean> {
+  private async perform(step: Step, seat: Seat): Promise<boolean> {
     const { conversations, signal, warn = process.emitWarning } = this.live;
     if (signal?.aborted) return false;
     try {
-      await step.perform(this.stage, release);
+      await step.perform(this.stage, seat);
     } catch (cause) {
       const message = step.place === null ? messageOf(cause) : `${step.place}: ${messageOf(cause)}`;
       const error = cause instanceof InputError ? new InputError(message) : new Error(message, { cause });

@@ -16,7 +16,8 @@ const READ_FAULTS = new Map([
 /** Reads a `.json` file as JSON and any other as YAML. The caller puts the file's name on a refusal. */
 export async function readDataFile(path: string): Promise<Json> {
   const format = extname(path).toLowerCase() === ".json" ? "JSON" : "YAML";
-  const text = await readText(path, format);
+  // An accent may be saved as one character or two, and a name must match however it was typed.
+  const text = (await readText(path, format)).normalize().replace(/\r\n?/g, "\n");
   if (text.trim() === "") throw new InputError("the file is empty");
   if (format === "JSON") return parseJson(text);
   const { parseYaml } = await import("./parse-yaml.js");

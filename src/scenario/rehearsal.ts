@@ -44,7 +44,7 @@ export async function rehearse(plan: Plan, known: KnownTools): Promise<string[] 
 /** A step that may fail without failing the run is left to do so. Its fault is returned. */
 export async function rehearseStep(step: Step, stage: Stage): Promise<unknown> {
   try {
-    await step.perform(stage, () => {});
+    await step.perform(stage);
     return null;
   } catch (error) {
     const fault = placed(step.place, error instanceof EnvRefusal ? new InputError(error.message) : error);

@@ -1,4 +1,4 @@
-import type { Timeline } from "../agent/index.js";
+import type { Seat, Timeline } from "../agent/index.js";
 import { InputError, quote } from "../time/index.js";
 import type { Step } from "./plan.js";
 
@@ -47,16 +47,16 @@ function refuseUnknown(step: { id: string }, id: string): never {
 export async function runSteps(
   steps: Step[],
   timeline: Timeline,
-  perform: (step: Step, release: () => void) => Promise<boolean>,
+  perform: (step: Step, seat: Seat) => Promise<boolean>,
 ): Promise<void> {
   const progress = new Progress<Step>();
   let goesOn = true;
   const start = async (step: Step): Promise<void> => {
-    const release = timeline.hold();
-    if (!(await perform(step, release))) goesOn = false;
+    const seat = timeline.join();
+    if (!(await perform(step, seat))) goesOn = false;
     const next = goesOn ? progress.finish(step).map(start) : [];
     // Only now, so that the clocks cannot move between this step and those that follow it.
-    release();
+    timeline.leave(seat);
     await Promise.all(next);
   };
   await Promise.all(steps.filter((step) => step.prerequisiteCount === 0).map(start));

@@ -21,7 +21,7 @@ export class World {
 
   async open(plan: Plan): Promise<void> {
     for (const env of plan.envs) {
-      const listener: Listener = (event) => this.recorder?.add({ env: env.label, ...event });
+      const listener: Listener = (event) => this.recorder?.add(Object.assign({ env: env.label }, event));
       const { signal } = this.options;
       const opened =
         env.gateway === null

@@ -22,6 +22,8 @@ const withArgs = (args) =>
 
 test.each([
   ["Windows line ends", CLEAN.replaceAll("\n", "\r\n")],
+  ["carriage returns alone", CLEAN.replaceAll("\n", "\r")],
+  ["some accents saved as two characters", CLEAN.replace("zoë", "zoe\u0308").replace("café", "cafe\u0301")],
   ["a byte-order mark", `\ufeff${CLEAN}`],
   ["no quotes round dates, times of day or no", CLEAN.replaceAll('"', "")],
   ["a YAML 1.1 directive and no quotes", `%YAML 1.1\n---\n${CLEAN.replaceAll('"', "")}`],
@@ -68,6 +70,7 @@ test.each([
     /line 2, column 1: the key "end" is a duplicate/,
   ],
   ["has a trailing comma", '{\n"end": "P1D",\n}', "a.json", /line 3, column 1: it is not valid JSON/],
+  ["has a no-break space", "end:\u00a0P1D\nseed: 1", "a.yaml", /line 1.*near "end:.P1D", which has a no-break space/],
   ["has two documents", "end: P1D\n---\nend: P2D", "a.yaml", /second YAML document/],
   ["has an unknown tag", "prompt: !include prompt.txt", "a.yaml", /!include/],
   ["is Latin-1", Buffer.from(CLEAN, "latin1"), "a.yaml", /save it as UTF-8/],
@@ -77,7 +80,8 @@ test.each([
   ["is an alias bomb", ["x-0: &a0 lol", ...bomb].join("\n"), "a.yaml", /aliases expand past the limit/],
   ["has an alias inside its own anchor", "x-a: &a [*a]", "a.yaml", /\*a has no finished anchor/],
   ["nests YAML too deep", `x-a: ${nested(64)}`, "a.yaml", /limit of 64 levels/],
-  ["nests YAML deeper than the stack", `x-a: ${nested(20_000)}`, "a.yaml", /limit of 64 levels/],
+  ["is megabytes of stray brackets", "]\n".repeat(2_000_000), "a.yaml", /line 1, column 1: it is not valid YAML/],
+  ["is megabytes of nested YAML", `x-a: ${nested(2_000_000)}`, "a.yaml", /limit of 64 levels/],
   ["nests too deep through an alias", `x-a: &a ${nested(63)}\nx-b: [*a]`, "a.yaml", /line 2.*limit of 64 levels/],
   ["nests JSON too deep", nested(100_000), "a.json", /limit of 64 levels/],
   ["has too much YAML", `# ${"x".repeat(4 * 2 ** 20)}`, "a.yaml", /limit of 4 MiB of YAML/],

@@ -32,6 +32,12 @@ test("executors are stand-ins that keep their hours", async () => {
   expect(logOf(preview, "action_ok")[0].virtual_time).toBe("2026-03-02T09:00:00Z");
 });
 
+test("it warns of an executor that the scenario's own list lacks", async () => {
+  const ask = { ...mailAt("ask", "PT0S"), actions: [{ type: "nl", executor: "bbo", instruction: "Do." }] };
+  const { warnings } = await previewScenario({ start: START, triggers: [ask], executors: { bob: {} } });
+  expect(warnings).toEqual([expect.stringContaining('"bbo" is not one of')]);
+});
+
 test("it lists the triggers that wait for a call, and warns of those that cannot fire", async () => {
   const triggers = [
     after("second", "first"),

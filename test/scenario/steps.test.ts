@@ -125,6 +125,18 @@ test("the clock does not move until a conversation that starts later has joined"
   expect(conversations.map(wakes)).toEqual(Array(2).fill(["02T08:00", "03T08:00"]));
 });
 
+test("the clock does not move between the end of one conversation and the steps that follow it", async () => {
+  const steps = [
+    clockStep(),
+    promptStep({ id: "a", agent_name: "a", depends_on: ["clock"] }),
+    oneTurn({ id: "b", agent_name: "b", depends_on: ["clock"] }),
+    triggersStep([mailAt("tuesday", "P1D")], { depends_on: ["b"] }),
+  ];
+  const slow = () => () => new Promise((resolve) => setImmediate(resolve, "Done."));
+  const { conversations } = await run(task(steps, { agents: { b: { agent: slow } } }));
+  expect(wakes(conversations.find(({ stepId }) => stepId === "a"))).toEqual(["02T08:00", "03T08:00"]);
+});
+
 test("env_step_id picks one of two deployments of an env", async () => {
   const steps = [deploy("one"), deploy("two"), clockStep(), rateStep("start", 60, { env_step_id: "two" })];
   const { entries } = await run(task(steps));

@@ -32,13 +32,13 @@ export const registerEnvTriggers = stepKind(
     target.watchRoles ??= watch_roles ?? null;
 
     return {
-      async perform(stage, release) {
+      async perform(stage, seat) {
         const env = envOn(stage, target);
         const added = await env.register(body, compiled);
         const entry = { step_id: id, env_id, added, executor_agent_name: unnamed ?? null, executor_agent_names: names };
         if (stage.live && awaited.length > 0) {
           // What it waits for may need a conversation beside it to move the clock.
-          release();
+          if (seat) stage.timeline.leave(seat);
           const options = { timeoutSeconds: fields.await_timeout_seconds, signal: stage.live.signal };
           await env.awaitStatus(awaited, fields.await_status, options);
           Object.assign(entry, { awaited });
@@ -79,6 +79,9 @@ async function executorsOf(
     const create = env.gateway === null ? await cast.load(member) : null;
     const role = member.role ?? (loader.options.isPreview ? name : undefined);
     if (role === undefined) throw new InputError(`the executor ${quote(name)} needs a role: give --role ${name}=ROLE`);
+    if (member.role === undefined && setting.form.short?.executors) {
+      loader.warnings.push(`the executor ${quote(name)} is not one of the scenario's executors`);
+    }
     const a2a_url = env.gateway === null ? undefined : urlOf(member);
     if (env.gateway !== null && a2a_url === undefined && !loader.options.isPreview) {
       throw new InputError(`a gateway reaches the executor ${quote(name)} only by URL: give --agent ${name}=URL`);

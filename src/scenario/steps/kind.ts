@@ -6,7 +6,7 @@ import { quote } from "../../time/index.js";
 import type { Cast } from "../cast.js";
 import type { Envs } from "../envs.js";
 import { namesSchema, secondsSchema } from "../fields.js";
-import type { StepsForm } from "../file-schema.js";
+import type { Form } from "../form.js";
 import type { Loader } from "../loader.js";
 import type { EnvPlan, Plan, Stage, Task } from "../plan.js";
 
@@ -26,7 +26,7 @@ export const requestTimeout = secondsSchema.default(30);
 
 /** What a step is compiled against. */
 export interface Setting extends Pick<Plan, "thinkTime" | "waitTool"> {
-  form: StepsForm;
+  form: Form;
   envs: Envs;
   cast: Cast;
   loader: Loader;

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import {
   type AgentFactory,
-  type ConversationOptions,
   converse,
   hookEntrySchema,
   type Part,
@@ -72,35 +71,35 @@ export const promptAgent = stepKind(keys, async (fields, setting, written) => {
   const ownAgent = await cast.load(member);
   const findUser = await userOf(fields, maxTurns > 1 && hooks.length === 0, setting);
   for (const id of member.envs ?? []) envs.matching(id);
-  const systemPrompt = fields.system_prompt ?? member.system_prompt;
-  const fixed = {
-    stepId,
-    agentName,
-    role,
-    prompt,
-    systemPrompt: systemPrompt && fill(systemPrompt, loader),
-    hooks,
-    maxTurns,
-    toolEnvIds: member.envs,
-    settings: defined(Object.fromEntries(Object.keys(settingKeys).map((key) => [key, written[key]]))),
-    contextId: fields.context_id,
-    waitTool: setting.waitTool,
-    end: form.end,
-  } satisfies Partial<ConversationOptions>;
+  const ownSystemPrompt = fields.system_prompt ?? member.system_prompt;
+  const systemPrompt = ownSystemPrompt && fill(ownSystemPrompt, loader);
+  const settings = defined(Object.fromEntries(Object.keys(settingKeys).map((key) => [key, written[key]])));
   const end = hooks.find(({ clock }) => clock)?.clock?.end ?? null;
 
   return {
     prompt: { agentName, role, maxTurns, hooks, end, timeoutSeconds: fields.timeout_seconds } satisfies PromptPlan,
-    async perform({ live, timeline, metadata, agentTriggers }, release) {
+    async perform({ live, timeline, metadata, agentTriggers }, seat) {
       if (!live) return;
       const standIns = live.standIns?.(stepId) ?? {};
       const agent = standIns.agent ?? live.agent ?? ownAgent;
       if (!agent) throw nobodyPlays(member);
-      const conversation = converse({
-        ...fixed,
+      const { endReason, error, messages, turns } = await converse({
+        stepId,
+        agentName,
         agent,
+        role,
+        prompt,
+        systemPrompt,
+        settings,
+        hooks,
+        maxTurns,
         timeline,
+        seat,
         metadata,
+        toolEnvIds: member.envs,
+        contextId: fields.context_id,
+        waitTool: setting.waitTool,
+        end: form.end,
         user: {
           triggers: fields.user_a2a_url === undefined ? agentTriggers.get(userName) : undefined,
           find: () => findUser(standIns.user),
@@ -114,8 +113,6 @@ export const promptAgent = stepKind(keys, async (fields, setting, written) => {
         warn: live.warn,
         signal: live.signal,
       });
-      release();
-      const { endReason, error, messages, turns } = await conversation;
       live.conversations.push({ stepId, agentName, endReason, error, messages, turns });
       if (error) throw error;
     },
