@@ -126,11 +126,11 @@ async function probeNextEvents(
 
 export const nothingHappensBeforeTheNextEvent: Invariant = (trace) =>
   probeNextEvents(trace, ({ start, shortOf }) => {
-    assert.deepEqual([shortOf.state, shortOf.notifications], [start.state, start.notifications]);
+    assert.deepEqual([shortOf.state, shortOf.notifications.checks], [start.state, start.notifications.checks]);
   });
 
 export const somethingHappensAtTheNextEvent: Invariant = (trace) =>
   probeNextEvents(trace, ({ start, at }) => {
-    assert.notDeepEqual([at.state.events, at.notifications], [start.state.events, start.notifications]);
+    assert.notDeepEqual([at.state.events, at.notifications.checks], [start.state.events, start.notifications.checks]);
     assert.ok((at.nextEventAt ?? Infinity) > Number(at.now), "the next event did not move on");
   });

@@ -67,6 +67,13 @@ export const firesAreOnTime: Invariant = ofEachTimeTrigger(({ row, wait, fires }
   }
 });
 
+/** Also when a jump has made the fire begin late. */
+export const delaysCountFromTheMark: Invariant = ofEachTimeTrigger(({ row, when, wait }, { log }) => {
+  const began = log.findLast(({ kind, trigger_id }) => kind === "detected" && trigger_id === row.id);
+  if (began === undefined || wait === null || row.resumes_at === null || when.each) return;
+  assert.ok(instant(row.resumes_at) <= instant(began.first_mark) + wait, `"${row.id}" waits too long`);
+});
+
 export const aRunIsNeverLate: Invariant = ofEachTimeTrigger(({ row, wait, fires }, { step }) => {
   if (step.op !== "run_until" || wait === null) return;
   for (const { mark, began, ended } of fires) {
