@@ -130,6 +130,16 @@ test("timed messages come in order of time, together when they tie, and none aft
   expect(run.endReason).toBe("end_time");
 });
 
+test("a notification's time is local, at midnight and noon and across a change of the clocks", async () => {
+  const times = ["2026-03-03T05:05:00.000001Z", "2026-03-09T16:00:00Z"];
+  const sim = mailWorld(
+    times.map((time) => at(time, time, notify("Hi."))),
+    { timeZone: "America/New_York" },
+  );
+  const run = await talk(sim, { hooks: [byNotification({ end_time: null })] });
+  expect(run.said.slice(1)).toEqual(["[Tue Mar 3, 12:05 AM EST · Mail] Hi.", "[Mon Mar 9, 12:00 PM EDT · Mail] Hi."]);
+});
+
 test("a repeating check that came due several times says so", async () => {
   const sim = mailWorld();
   sim.configureNotifications({ roles: ["default"] });
