@@ -19,42 +19,61 @@ export interface PreviewFlags extends LoadOptions {
   json?: boolean;
 }
 
-export async function preview(file: string, { html, json, ...options }: PreviewFlags): Promise<void> {
-  const opening: RecordEntry[] = [];
-  const lines: string[] = [];
-  let isCut = false;
-  const flush = (): void => void (lines.length > 0 && print(lines.splice(0).join("\n")));
-  const listener = (entry: RecordEntry, envCount: number): void => {
-    if (json && entry.type === "log") {
-      const line = JSON.stringify(envCount > 1 ? { ...entry.entry, env_id: entry.env } : entry.entry);
-      if (lines.push(safe(line)) === LINES_PER_WRITE) flush();
-    } else if (!json && (entry.type !== "log" || entry.entry.kind !== "added")) {
-      if (opening.length < MAX_ENTRIES_TOLD) opening.push(entry);
-      else isCut = true;
-    }
-  };
+/** One way of printing a preview. */
+interface View {
+  hear(entry: RecordEntry, envCount: number): void;
+  finish(result: Preview): void;
+}
 
+export async function preview(file: string, { html, json, ...options }: PreviewFlags): Promise<void> {
+  const view = json ? jsonView() : storyView(file);
   // Once its reader has gone, a preview that draws nothing has no reason to go on.
   const readerGone = new AbortController();
-  if (!html) process.stdout.once("error", () => readerGone.abort());
+  if (html === undefined) process.stdout.once("error", () => readerGone.abort());
   const { signal } = readerGone;
-  const result = await previewScenario(file, { ...options, listener, signal, keep: html !== undefined }).catch(
-    (error) => {
-      if (!signal.aborted) throw error;
-    },
-  );
-  if (!result) return;
+  try {
+    const result = await previewScenario(file, { ...options, listener: view.hear, signal, keep: html !== undefined });
+    view.finish(result);
+    list(result.warnings, warn);
+    if (html !== undefined) await writePage(html, result);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+}
 
-  flush();
-  if (json)
-    list(
-      result.triggers.flatMap(({ id, waitsFor }) => (waitsFor ? safe(`${id} waits for ${waitsFor}`) : [])),
-      note,
-    );
-  else printPreview(file, result, opening, isCut);
-  list(result.remarks.map(safe), json ? note : (remark) => print(`${paint("blue", "note:")} ${remark}`));
-  list(result.warnings, warn);
-  if (html !== undefined) await writePage(html, result);
+function jsonView(): View {
+  const lines: string[] = [];
+  const flush = (): void => print(lines.splice(0).join("\n"));
+  return {
+    hear(entry, envCount) {
+      if (entry.type !== "log") return;
+      const line = JSON.stringify(envCount > 1 ? { ...entry.entry, env_id: entry.env } : entry.entry);
+      if (lines.push(safe(line)) === LINES_PER_WRITE) flush();
+    },
+    finish({ triggers, remarks }) {
+      if (lines.length > 0) flush();
+      const waits = triggers.flatMap(({ id, waitsFor }) => (waitsFor ? `${id} waits for ${waitsFor}` : []));
+      list(waits.map(safe), note);
+      list(remarks.map(safe), note);
+    },
+  };
+}
+
+/** The story is told at the end, when each action's text is at hand. */
+function storyView(file: string): View {
+  const opening: RecordEntry[] = [];
+  let isCut = false;
+  return {
+    hear(entry) {
+      if (entry.type === "log" && entry.entry.kind === "added") return;
+      if (opening.length < MAX_ENTRIES_TOLD) opening.push(entry);
+      else isCut = true;
+    },
+    finish(result) {
+      printPreview(file, result, opening, isCut);
+      list(result.remarks.map(safe), (remark) => print(`${paint("blue", "note:")} ${remark}`));
+    },
+  };
 }
 
 function list(lines: string[], say: (line: string) => void): void {

@@ -59,7 +59,7 @@ export async function run(file: string, { out, json, ...options }: RunFlags): Pr
 
   if (result.error) printError(`the run ended as ${result.endReason}: ${result.error.message}`);
   process.exitCode = result.error ? EXIT.broken : result.passed ? EXIT.fine : EXIT.unmet;
-  writeFiles(folder, result);
+  if (result.endReason !== "record_failed") writeFiles(folder, result);
 }
 
 function printOutcome(result: RunResult, story: Story, realMs: number): void {

@@ -2,7 +2,7 @@ import { DAY, MAX_INSTANT, resolveMoment } from "../time/index.js";
 import type { Plan } from "./plan.js";
 
 /** How far a world is run when its scenario names no end. */
-export const DEFAULT_SPAN = 30 * DAY;
+const DEFAULT_SPAN = 30 * DAY;
 
 /** The instant at which the scenario ends. Null if it names none, or one past the calendar, which is no bound. */
 export function endOf({ ends }: Pick<Plan, "ends">, t0: number): number | null {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { agentTriggerSchema } from "../agent/agent-trigger-schema.js";
+import { agentTriggerSchema } from "../agent/index.js";
 import { expectationSchema } from "../grade/index.js";
 import type { JsonObject } from "../kernel/index.js";
 import { triggerSchema } from "../spec/index.js";

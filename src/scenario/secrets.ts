@@ -1,6 +1,6 @@
 // A run's folder gets shared, and the way to a server or an agent often holds a key.
 import { resolve } from "node:path";
-import { looksSecret } from "../agent/metadata.js";
+import { looksSecret } from "../agent/index.js";
 import { isJsonObject, type Json } from "../kernel/index.js";
 import type { Assignments, LoadOptions } from "./types.js";
 
