@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import { countInWords } from "../report/words.js";
-import { SUMMARY_PAGE } from "../sweep/summary-page.js";
+import { FILES } from "../sweep/folder.js";
 import { runsInWords, type SummaryCell, summaryTables } from "../sweep/summary-tables.js";
 import { sweep } from "../sweep/sweep.js";
 import type { Summary, SweepOptions } from "../sweep/types.js";
@@ -51,6 +51,6 @@ export async function runSweep(file: string, { timeout, json, ...flags }: SweepF
   if (json) printJson(summary);
   else printSummary(summary);
   if (summary.done < summary.total) warn("the sweep was stopped. The same command resumes it");
-  note(`\nSummary: ${join(flags.out ?? relative(".", summary.folder), SUMMARY_PAGE)}`);
+  note(`\nSummary: ${join(flags.out ?? relative(".", summary.folder), FILES.page)}`);
   process.exitCode = exitCodeOf(summary);
 }

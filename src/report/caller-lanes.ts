@@ -16,7 +16,7 @@ function inConversation(args: JsonObject): Pick<Item, "track" | "text"> {
   return { track: 1, text: JSON.stringify(args).slice(0, ARGUMENTS_LENGTH) };
 }
 
-/** A lane for each agent, with its messages above its calls, and one for each other role that calls tools. */
+/** A lane for each agent, with its messages above its calls, one for each executor, and one for hooks. */
 export class CallerLanes {
   private readonly byName = new Map<string, Lane>();
   /** Of the agents in each role, the one that was last sent a message. */
@@ -52,12 +52,12 @@ export class CallerLanes {
     lane.items.push({ ...itemAt(role === "agent" ? "reply" : "message", now, [index]), text: textOf(parts) });
   }
 
-  private addCall({ role, tool, args, source }: CallEvent, index: number, now: number): Item {
+  private addCall({ role, tool, args, source, caused_by }: CallEvent, index: number, now: number): Item {
     const item = itemAt("call", now, [index], tool);
-    const isHook = source === "post_turn_hook";
-    const agentLane = isHook ? undefined : this.byRole.get(role);
-    if (agentLane) Object.assign(item, inConversation(args));
-    (agentLane ?? this.laneOf("Other callers", isHook ? "hooks" : role)).items.push(item);
+    if (source === "post_turn_hook") this.laneOf("Other callers", "hooks").items.push(item);
+    else if (caused_by) this.laneOf("Other callers", role).items.push(item);
+    // A gateway's record has calls and no conversation, so the role is all that names the agent.
+    else (this.byRole.get(role) ?? this.laneOf("Agents", role)).items.push(Object.assign(item, inConversation(args)));
     return item;
   }
 

@@ -1,5 +1,4 @@
-import type { AgentFactory, AgentReply, AgentTurn, Part } from "../agent/index.js";
-import { partsSchema } from "../agent/index.js";
+import { type AgentFactory, type AgentReply, type AgentTurn, type Part, partsSchema } from "../agent/index.js";
 import type { JsonObject } from "../kernel/index.js";
 import type { Verdict } from "../record/index.js";
 import type { ToolListing, ToolResult } from "../runtime/index.js";
@@ -87,7 +86,11 @@ class Rollout {
   }
 
   async next(): Promise<EpisodeTurn | EpisodeEnd> {
-    if (!this.isOver && this.waiting.length === 0) await new Promise<void>((wake) => Object.assign(this, { wake }));
+    if (!this.isOver && this.waiting.length === 0) {
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+      });
+    }
     this.current = this.isOver ? undefined : this.waiting.shift();
     return this.current?.shown ?? endOf(await this.result);
   }
@@ -112,9 +115,12 @@ export class Episode {
 
   /** Takes what `loadScenario` takes, or what it gave: many episodes may share one loaded scenario. */
   constructor(scenario: ScenarioInput | Scenario, { warn, ...options }: EpisodeOptions = {}) {
-    const isLoaded = typeof scenario === "object" && "planFor" in scenario;
-    this.load = async () =>
-      isLoaded ? (scenario as Scenario) : loadScenario(scenario, { ...options, supplied: "agent" });
+    this.load = async () => {
+      if (typeof scenario === "object" && "planFor" in scenario) return scenario as Scenario;
+      const loaded = await loadScenario(scenario, { ...options, supplied: "agent" });
+      for (const warning of loaded.warnings) (warn ?? process.emitWarning)(warning);
+      return loaded;
+    };
     this.warn = warn;
   }
 

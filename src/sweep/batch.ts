@@ -10,6 +10,8 @@ export const THREAD_ID = 0;
 export const RUN_INDEX = 1;
 /** By `Date.now()`. Past it, the thread is stuck. */
 export const DEADLINE_MS = 2;
+/** The pool sets it to 1 when the run is to end early. */
+export const STOP = 3;
 
 export interface Batch {
   runs: Run[];
@@ -20,7 +22,7 @@ export interface Batch {
 }
 
 export function newBatch(runs: Run[], hash: string): Batch {
-  const status = new Float64Array(new SharedArrayBuffer(3 * Float64Array.BYTES_PER_ELEMENT));
+  const status = new Float64Array(new SharedArrayBuffer(4 * Float64Array.BYTES_PER_ELEMENT));
   status[RUN_INDEX] = -1;
   return { runs, hash, status };
 }

@@ -13,17 +13,22 @@ import { InputError, messageOf } from "../time/errors.js";
 import { lockFolder } from "./lock.js";
 import type { SweepResult } from "./types.js";
 
-const RESULTS_FILE = "results.jsonl";
+export const FILES = {
+  results: "results.jsonl",
+  records: "records",
+  manifest: "sweep.json",
+  summary: "summary.json",
+  page: "summary.html",
+} as const;
 
-function parseResult(line: string, place: string): SweepResult {
+function resultIn(line: string): SweepResult | null {
   try {
-    const result = JSON.parse(line);
+    const result = JSON.parse(line.trim());
     const { seed, agent, score, verdicts } = result;
-    if ([seed, score].every(Number.isFinite) && typeof agent === "string" && Array.isArray(verdicts)) return result;
+    return [seed, score].every(Number.isFinite) && typeof agent === "string" && Array.isArray(verdicts) ? result : null;
   } catch {
-    // Refused below, with its place.
+    return null;
   }
-  throw new InputError(`${place} is not a result. Delete that line, and its run will be done again`);
 }
 
 /** A sweep's folder, held by one command at a time. */
@@ -35,7 +40,7 @@ export class SweepFolder {
 
   constructor(path: string) {
     this.path = path;
-    this.resultsPath = join(path, RESULTS_FILE);
+    this.resultsPath = join(path, FILES.results);
     try {
       mkdirSync(path, { recursive: true });
     } catch (error) {
@@ -56,10 +61,23 @@ export class SweepFolder {
       for (const line of lines) {
         number++;
         wholeBytes += Buffer.byteLength(line) + 1;
-        if (line.trim() !== "") take(parseResult(line.trim(), `${this.resultsPath}, line ${number},`));
+        const result = resultIn(line);
+        if (result) take(result);
+        else if (line.trim() !== "") {
+          throw new InputError(
+            `${this.resultsPath}, line ${number}, is not a result. Delete it, and its run is done again`,
+          );
+        }
       }
     }
-    if (rest !== "") truncateSync(this.resultsPath, wholeBytes);
+    if (rest === "") return;
+    truncateSync(this.resultsPath, wholeBytes);
+    // An editor may have dropped no more than the last line break.
+    const last = resultIn(rest);
+    if (last) {
+      this.append([last]);
+      take(last);
+    }
   }
 
   append(results: SweepResult[]): void {
@@ -78,8 +96,8 @@ export class SweepFolder {
     });
   }
 
-  get hasResults(): boolean {
-    return existsSync(this.resultsPath);
+  has(name: string): boolean {
+    return existsSync(join(this.path, name));
   }
 
   close(): void {

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { RECORD_FILE } from "../record/file.js";
 import { writeOrigin } from "../scenario/replay-origin.js";
-import type { SweepFolder } from "./folder.js";
+import { FILES, type SweepFolder } from "./folder.js";
 import { digestOf } from "./naming.js";
 import { repeatCommand } from "./repeat.js";
 import type { Outcome, Run, Setup } from "./runs.js";
@@ -77,7 +77,7 @@ export class Ledger {
 
   private keepRecord({ agent, seed, record }: Outcome): string | undefined {
     if (record === undefined) return undefined;
-    const within = `records/${this.recordFolders[agent]}/${seed}`;
+    const within = `${FILES.records}/${this.recordFolders[agent]}/${seed}`;
     const { file, options } = this.setup;
     const path = join(this.folder.path, within);
     // A sweep that was killed may have written this record, and not its result.

@@ -4,9 +4,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, messageOf } from "../time/errors.js";
 import { type AgentPrint, changedParts, type Fingerprint } from "./fingerprint.js";
-import type { SweepFolder } from "./folder.js";
+import { FILES, type SweepFolder } from "./folder.js";
 
-const MANIFEST_FILE = "sweep.json";
 const WAY_OUT = "Name another folder with --out, or delete this one";
 
 interface Manifest {
@@ -17,11 +16,11 @@ interface Manifest {
 
 function readManifest(folder: SweepFolder): Manifest {
   try {
-    const { id, parts, agents } = JSON.parse(readFileSync(join(folder.path, MANIFEST_FILE), "utf8").trim());
+    const { id, parts, agents } = JSON.parse(readFileSync(join(folder.path, FILES.manifest), "utf8").trim());
     return { id, parts: { ...parts }, agents: [...agents] };
   } catch (error) {
-    const cause = `its ${MANIFEST_FILE} cannot be read (${messageOf(error)})`;
-    throw new InputError(`${folder.path} has results of unknown origin, since ${cause}. ${WAY_OUT}`);
+    const cause = `its ${FILES.manifest} cannot be read (${messageOf(error)})`;
+    throw new InputError(`${folder.path} has files of unknown origin, since ${cause}. ${WAY_OUT}`);
   }
 }
 
@@ -40,14 +39,16 @@ function changes(earlier: Manifest, now: Fingerprint): string[] {
 
 /** Refuses a folder whose results came from anything else. It gives the sweep's id, and each agent's label in the results. */
 export function claimFolder(folder: SweepFolder, now: Fingerprint): { id: string; labels: string[] } {
-  const manifest = folder.hasResults ? readManifest(folder) : { id: randomUUID(), parts: now.parts, agents: [] };
-  const changed = changes(manifest, now);
-  if (changed.length > 0) {
+  const fresh: Manifest = { id: randomUUID(), parts: now.parts, agents: [] };
+  const earlier = Object.values(FILES).some((name) => folder.has(name)) ? readManifest(folder) : fresh;
+  const changed = changes(earlier, now);
+  if (changed.length > 0 && folder.has(FILES.results)) {
     throw new InputError(
       `${folder.path} has results that cannot be mixed with new ones. Changed since: ${changed.join(", ")}. ${WAY_OUT}`,
       "conflict",
     );
   }
+  const manifest = changed.length > 0 ? fresh : earlier;
   const labels = now.agents.map((agent) => {
     const known = manifest.agents.find(({ name }) => name === agent.name);
     if (known) return known.label;
@@ -56,6 +57,6 @@ export function claimFolder(folder: SweepFolder, now: Fingerprint): { id: string
     manifest.agents.push({ ...agent, label });
     return label;
   });
-  folder.write(".", { [MANIFEST_FILE]: `${JSON.stringify(manifest, null, 2)}\n` });
+  folder.write(".", { [FILES.manifest]: `${JSON.stringify(manifest, null, 2)}\n` });
   return { id: manifest.id, labels };
 }

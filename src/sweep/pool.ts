@@ -1,6 +1,7 @@
+import { setTimeout } from "node:timers/promises";
 import { Piscina } from "piscina";
 import { InputError, messageOf } from "../time/errors.js";
-import { type Answer, DEADLINE_MS, newBatch, RUN_INDEX, THREAD_ID } from "./batch.js";
+import { type Answer, DEADLINE_MS, newBatch, RUN_INDEX, STOP, THREAD_ID } from "./batch.js";
 import type { Capacity } from "./options.js";
 import type { Description } from "./runner.js";
 import { brokenOutcome, type Outcome, type Run, type Setup } from "./runs.js";
@@ -32,6 +33,7 @@ export class Pool {
   /** One more thread, which takes one run at a time. */
   private solitary: Piscina | undefined;
   private description: Promise<Description> | undefined;
+  private readonly underWay = new Map<Float64Array, Promise<unknown>>();
   private isClosed = false;
 
   constructor(setup: Setup, { threads, concurrency }: Capacity, warn: (message: string) => void) {
@@ -58,8 +60,11 @@ export class Pool {
     return Promise.all(runs.map((run) => this.runAlone(run, answer)));
   }
 
+  /** Runs under way get a moment to end what they started, such as an agent's process, which would outlive a thread. */
   async close(): Promise<void> {
     this.isClosed = true;
+    for (const status of this.underWay.keys()) status[STOP] = 1;
+    await Promise.race([Promise.allSettled(this.underWay.values()), setTimeout(GRACE_MS, null, { ref: false })]);
     await Promise.all([this.threads.destroy(), this.solitary?.destroy()]);
   }
 
@@ -81,19 +86,19 @@ export class Pool {
       // Piscina's own abort would keep other runs off the thread.
       void threads.threads.find(({ threadId }) => threadId === status[THREAD_ID])?.terminate();
     }, GRACE_MS / 2);
-    let answer: Answer<Outcome[]>;
-    try {
-      answer = await threads.run(batch);
-    } catch (error) {
-      if (this.isClosed) throw error;
-      const index = status[RUN_INDEX] as number;
-      return isStuck
-        ? { reason: "timeout", message: "the run hung past its time limit, and its thread was stopped", index }
-        : { reason: "thread_died", message: `the run's thread died: ${messageOf(error)}`, index };
-    } finally {
-      clearInterval(watchdog);
-    }
-    return unwrap(answer);
+    const running: Promise<Answer<Outcome[]>> = threads.run(batch);
+    this.underWay.set(status, running);
+    const [ended] = await Promise.allSettled([running]);
+    this.underWay.delete(status);
+    clearInterval(watchdog);
+
+    // A run that the pool itself cut short has no result.
+    if (this.isClosed) throw new Error("the pool is closed");
+    if (ended.status === "fulfilled") return unwrap(ended.value);
+    const index = status[RUN_INDEX] as number;
+    return isStuck
+      ? { reason: "timeout", message: "the run hung past its time limit, and its thread was stopped", index }
+      : { reason: "thread_died", message: `the run's thread died: ${messageOf(ended.reason)}`, index };
   }
 
   private start(count: number, runsEach: number): Piscina {

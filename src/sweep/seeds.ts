@@ -10,7 +10,8 @@ function* seedsIn(text: string): Generator<number> {
   for (const item of text.split(",")) {
     const [, first, last = first] = /^\s*(-?\d+)\s*(?:(?:-|–|\.\.)\s*(-?\d+)\s*)?$/.exec(item) ?? [];
     const [from, to] = [Number(first), Number(last)];
-    if (!Number.isSafeInteger(from) || !Number.isSafeInteger(to) || (from === 0 && /^\s*00/.test(item))) {
+    // A leading zero is most likely what is left of a number such as 1,000.
+    if (!Number.isSafeInteger(from) || !Number.isSafeInteger(to) || /^0\d/.test(item)) {
       throw new InputError(`seeds: expected whole numbers and ranges, such as 1-1000 or 1,5,20-29, not ${quote(text)}`);
     }
     if (to < from) throw new InputError(`seeds: the range ${quote(item.trim())} ends before it starts`);

@@ -3,8 +3,6 @@ import { verdictBadges } from "../report/masthead.js";
 import { runsInWords, type SummaryCell, type SummaryTable, summaryTables } from "./summary-tables.js";
 import type { Estimate, Summary } from "./types.js";
 
-export const SUMMARY_PAGE = "summary.html";
-
 function intervalBar({ value, low, high }: Estimate): Markup {
   const [from, to] = [100 * (low ?? value), 100 * (high ?? value)];
   return html`<svg class="interval" viewBox="-1 0 102 1" preserveAspectRatio="none" aria-hidden="true">

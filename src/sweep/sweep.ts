@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { InputError } from "../time/errors.js";
 import { untilAborted } from "./abort.js";
 import type { Fingerprint } from "./fingerprint.js";
-import { SweepFolder } from "./folder.js";
+import { FILES, SweepFolder } from "./folder.js";
 import { Ledger } from "./ledger.js";
 import { localBackend } from "./local.js";
 import { claimFolder } from "./manifest.js";
@@ -10,20 +10,28 @@ import { capacityOf, defaultFolder, setupFrom, warnerOf } from "./options.js";
 import { Pool } from "./pool.js";
 import type { Backend, Outcome, Setup } from "./runs.js";
 import { Seeds } from "./seeds.js";
-import { renderSummary, SUMMARY_PAGE } from "./summary-page.js";
+import { renderSummary } from "./summary-page.js";
 import type { Summary, SweepOptions } from "./types.js";
+
+interface SweepRequest {
+  setup: Setup;
+  seeds: Seeds;
+  fingerprint: Fingerprint;
+  options: SweepOptions;
+}
 
 function checkAgents({ agents }: Fingerprint): void {
   const twice = agents.find(({ name }, index) => agents.findIndex((other) => other.name === name) < index);
   if (twice) throw new InputError(`the agent ${twice.label} is given twice`);
 }
 
-async function sweepInto(folder: SweepFolder, job: SweepJob, backend: Backend): Promise<Summary> {
-  const { setup, seeds, fingerprint, options } = job;
+async function sweepInto(folder: SweepFolder, request: SweepRequest, backend: Backend): Promise<Summary> {
+  const { setup, seeds, fingerprint, options } = request;
   const { id, labels } = claimFolder(folder, fingerprint);
   const ledger = new Ledger(setup, seeds, folder, labels);
   await ledger.resume();
   options.onProgress?.(ledger.progress);
+  // Runs that end after a fault or a stop find the folder closed.
   let isOver = false;
   const deliver = (outcomes: Outcome[]): void => {
     if (isOver) throw new Error("the sweep is over");
@@ -39,17 +47,10 @@ async function sweepInto(folder: SweepFolder, job: SweepJob, backend: Backend): 
   }
   const summary = ledger.summary();
   folder.write(".", {
-    [SUMMARY_PAGE]: renderSummary(summary),
-    "summary.json": `${JSON.stringify(summary, null, 2)}\n`,
+    [FILES.page]: renderSummary(summary),
+    [FILES.summary]: `${JSON.stringify(summary, null, 2)}\n`,
   });
   return summary;
-}
-
-interface SweepJob {
-  setup: Setup;
-  seeds: Seeds;
-  fingerprint: Fingerprint;
-  options: SweepOptions;
 }
 
 /**

@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import { parentPort, threadId, workerData } from "node:worker_threads";
 import { InputError, messageOf } from "../time/errors.js";
-import { type Answer, BATCH_MS, type Batch, DEADLINE_MS, RUN_INDEX, THREAD_ID } from "./batch.js";
+import { type Answer, BATCH_MS, type Batch, DEADLINE_MS, RUN_INDEX, STOP, THREAD_ID } from "./batch.js";
 import { warnerOf } from "./options.js";
 import { type Description, loadRunner, type Runner } from "./runner.js";
 import type { Outcome, Setup } from "./runs.js";
@@ -40,7 +40,7 @@ async function runSome(runner: Runner, { runs, hash, status }: Batch): Promise<O
   let runEndsMs = 0;
   // No timer fires in a thread that is caught in a loop, so the pool holds it to the turn's limit from outside.
   const beat = (): void => {
-    if (Date.now() > runEndsMs) limit.abort();
+    if (Date.now() > runEndsMs || status[STOP] === 1) limit.abort();
     status[DEADLINE_MS] = Math.min(runEndsMs, Date.now() + runner.turnSeconds * 1000);
   };
   const heartbeat = setInterval(beat, HEARTBEAT_MS);

@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { sweep } from "tickless/sweep";
 import { describe, expect, it, vi } from "vitest";
 import { agentThat, PAGER, seedsUpTo, sorted } from "../support/pager.js";
@@ -23,13 +23,37 @@ describe("resuming a sweep", () => {
     expect(await again({ seeds: "2" })).toMatchObject({ total: 1, resumed: 1 });
   });
 
-  it("does again a run whose line was cut short", async () => {
+  it("does again a run whose line was cut short, but not one that lacks only its line break", async () => {
     const { again, read, write } = pager();
     await again();
     const whole = read(RESULTS);
-    write(RESULTS, whole.slice(0, -20));
-    expect(await again()).toMatchObject({ resumed: 2 });
-    expect(read(RESULTS)).toBe(whole);
+    for (const [cut, resumed] of [
+      [20, 2],
+      [1, 3],
+    ]) {
+      write(RESULTS, whole.slice(0, -cut));
+      expect(await again()).toMatchObject({ resumed });
+      expect(read(RESULTS)).toBe(whole);
+    }
+  });
+
+  it("overwrites no file that a sweep did not write", async () => {
+    const { again, read } = pager({ "o/summary.html": "mine" });
+    await expect(again()).rejects.toThrow("unknown origin");
+    expect(read("o/summary.html")).toBe("mine");
+  });
+
+  it("lets a run that it stops end what it started, and records no result for it", async () => {
+    const agent = `import { writeFileSync } from "node:fs";
+      const mark = (name) => writeFileSync(new URL(name, import.meta.url), "");
+      export default ({ onClose }) => { onClose(() => mark("closed")); return () => new Promise(() => mark("began")); };`;
+    const { again, path } = pager({ "good.mjs": agent });
+    const stop = new AbortController();
+    const sweeping = again({ signal: stop.signal });
+    await vi.waitUntil(() => existsSync(path("began")), 30_000);
+    stop.abort();
+    expect(await sweeping).toMatchObject({ done: 0, agents: [] });
+    expect(existsSync(path("closed"))).toBe(true);
   });
 
   it.each(["SIGKILL", "SIGINT"])(

@@ -1,6 +1,9 @@
+import { spawn } from "node:child_process";
+import { join } from "node:path";
 import { readRecord } from "tickless/record";
 import { sweep } from "tickless/sweep";
 import { describe, expect, it } from "vitest";
+import { outcomeOf, ROOT } from "../support/cli.js";
 import { agentThat, PAGER, seedsUpTo, sorted } from "../support/pager.js";
 import { project } from "../support/project.js";
 
@@ -129,5 +132,14 @@ describe("tickless sweep", () => {
     expect(code).toBe(3);
     expect(stdout).toContain("\\u001b[2J<img src=x>");
     expect(read("o/summary.html")).not.toContain("<img");
+  });
+
+  it("gives the install line for --redis when BullMQ is missing", async () => {
+    const hooks = `export const resolve = (name, context, next) => next(name === "bullmq" ? "absent-package" : name, context);`;
+    const hide = `import { register } from "node:module"; register("./hooks.mjs", import.meta.url);`;
+    const { folder } = project({ "hooks.mjs": hooks, "hide.mjs": hide });
+    const args = ["--import", "./hide.mjs", join(ROOT, "dist/cli/main.js"), "worker", "--redis", "redis://127.0.0.1:0"];
+    const { code, stderr } = await outcomeOf(spawn(process.execPath, args, { cwd: folder }));
+    expect([code, stderr]).toEqual([2, expect.stringContaining("npm install bullmq ioredis")]);
   });
 });
