@@ -3,8 +3,8 @@ import seedrandom from "seedrandom";
 export const T0 = "2026-03-02T09:00:00Z";
 
 /** Recurring timers with periods of 1 to 60 s, in whole milliseconds. Every other one is exponential. */
-export function makeTimers(count) {
-  const random = seedrandom.alea("workload");
+export function makeTimers(count, seed = 0) {
+  const random = seedrandom.alea(`workload ${seed}`);
   return Array.from({ length: count }, (_, index) => ({
     periodMs: 1000 + Math.floor(random() * 59_001),
     random: index % 2 === 1,

@@ -59,7 +59,7 @@ function checkExecutors(
   });
 }
 
-function checkTools(id: string, trigger: Trigger, known: KnownTools): void {
+export function checkTools(id: string, trigger: Trigger, known: KnownTools): void {
   forEachTool(trigger, (tool, place) => {
     if (known.has(tool)) return;
     const names = [...known.keys()].sort();

@@ -1,4 +1,4 @@
-export type { KnownTools } from "./admission.js";
+export { checkTools, type KnownTools } from "./admission.js";
 export { CallIndex } from "./call-index.js";
 export type { Call, Hold } from "./calls.js";
 export { answerCheck, checkCall, startCheck } from "./check.js";

@@ -277,7 +277,7 @@ export class Kernel {
   /** For one `new Kernel({}, image)`, which goes on exactly as this one would. */
   save(): KernelImage {
     if (this.settled) return save(this.state);
-    throw new InputError("the simulation has not settled: work is due or under way; await settled() first", "conflict");
+    throw new InputError("the simulation has not settled: work is due or under way; let it settle first", "conflict");
   }
 
   /** Takes on a saved state in place of its own. */

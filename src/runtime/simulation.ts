@@ -4,6 +4,7 @@ import {
   Check,
   type ClockState,
   checkCall,
+  checkTools,
   type JsonObject,
   Kernel,
   type LogEntry,
@@ -62,6 +63,12 @@ const TOOL_SECONDS = 600;
 // Made once, since taking a stack trace costs more than closing.
 const CLOSED = new InputError("the simulation is closed", "conflict");
 
+/** Refuses a saved state whose triggers need a tool or an executor that this simulation lacks. */
+function requireFit({ kernel }: SavedSimulation, options: SimulationOptions, { known }: Toolbox): void {
+  if (!kernel.dry_run) requireReachable(options, kernel.executors);
+  if (known !== null) for (const { id, spec } of kernel.triggers) checkTools(id, spec, known);
+}
+
 /** A kernel with a world around it: it performs the effects, and keeps the one timer of a running clock. */
 export class Simulation {
   private readonly parts: Parts;
@@ -97,7 +104,9 @@ export class Simulation {
     };
     this.callers = new Callers(this.parts);
     for (const listener of options.listeners ?? []) stream.subscribe(listener);
-    if (saved !== undefined) this.resume(saved);
+    if (saved === undefined) return;
+    requireFit(saved, options, this.parts.toolbox);
+    this.resume(saved);
   }
 
   get seed(): number {
@@ -329,16 +338,17 @@ export class Simulation {
 
   /** Goes on exactly as the original would have. The seed is the snapshot's. */
   static restore(snapshot: unknown, options: SimulationOptions = {}): Simulation {
-    return new Simulation(options, Simulation.checked(fromSnapshot(snapshot), options));
+    return new Simulation(options, fromSnapshot(snapshot));
   }
 
   /** Takes on a snapshot in place of its own state: wholly, or not at all. */
   load(snapshot: unknown): void {
     const { options, stream } = this.parts;
     this.requireAtRest();
-    const saved = Simulation.checked(fromSnapshot(snapshot), options);
+    const saved = fromSnapshot(snapshot);
     const world = new World(options.tools, saved.kernel.seed, saved.world);
     const toolbox = new Toolbox(this.kernel, world.tools);
+    requireFit(saved, options, toolbox);
     this.kernel.load(saved.kernel);
     this.world = world;
     this.parts.toolbox = toolbox;
@@ -365,11 +375,6 @@ export class Simulation {
     this.driver.stop(CLOSED);
     this.kernel.holdClock();
     this.parts.limits.abandonAll(CLOSED.message);
-  }
-
-  private static checked(saved: SavedSimulation, options: SimulationOptions): SavedSimulation {
-    if (!saved.kernel.dry_run) requireReachable(options, saved.kernel.executors);
-    return saved;
   }
 
   /** The kernel, with a running clock brought up to date. */

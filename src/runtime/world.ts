@@ -1,5 +1,6 @@
 import { copyJson, drawUniform, newStream } from "../kernel/index.js";
 import type { SavedWorld } from "../spec/index.js";
+import { InputError } from "../time/index.js";
 import type { Persistence, Tools, ToolsFactory } from "./types.js";
 
 /** `random(name)`: a generator for each name. Asking again for a name goes on with the same stream. */
@@ -27,7 +28,14 @@ export class World {
         ? (source({ seed, random: namedRandom(seed, this.streams), persist }) ?? null)
         : source;
     if (saved === undefined) return;
-    if (saved.state !== undefined) this.persistence?.restore(copyJson(saved.state));
+    if (saved.state !== undefined && source !== undefined) {
+      if (this.persistence === undefined) {
+        throw new InputError(
+          "the world saved its own state, which these tools cannot take; expected a module that calls persist",
+        );
+      }
+      this.persistence.restore(copyJson(saved.state));
+    }
     // Last, so that what the module draws while it sets itself up does not count twice.
     for (const [name, words] of saved.streams) {
       const stream = this.streams.get(name) ?? new Uint32Array(words.length);

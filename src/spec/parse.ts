@@ -15,6 +15,9 @@ export class PartError extends InputError {
   }
 }
 
+/** A key that may not stand where it does. Whoever has the value as it was written adds it to the message. */
+export class Misplaced extends PartError {}
+
 /** Runs `compile` for a part of a value, so that what it refuses names that part. */
 export function within<T>(place: Place, compile: () => T): T {
   try {
@@ -67,6 +70,7 @@ function bound(origin: string, limit: number | bigint, word: string): string {
 
 /** What would have been right, or null if the issue's own message says it. */
 function expectation(issue: Issue): string | null {
+  if (issue.message.startsWith("expected ")) return issue.message.slice("expected ".length);
   switch (issue.code) {
     case "invalid_type":
       return NOUNS[issue.expected] ?? `a ${issue.expected}`;
@@ -92,18 +96,24 @@ function mostTelling(issues: readonly Issue[]): Issue {
 }
 
 /** Of a union's forms, the one that the value came closest to. */
-function closestForm(forms: readonly (readonly Issue[])[]): readonly Issue[] | undefined {
+function closestForm(forms: readonly (readonly Issue[])[], value: unknown): readonly Issue[] | undefined {
   const otherKind = ({ code, path }: Issue): boolean =>
     path.length === 0 && (code === "invalid_type" || code === "invalid_value");
-  const distance = (issues: readonly Issue[]): number =>
-    issues.reduce((sum, issue) => sum + (issue.code === "unrecognized_keys" ? issue.keys.length : 1), 0);
+  const weight = (issue: Issue): number => {
+    if (issue.code === "unrecognized_keys") return issue.keys.length;
+    // A form that lacks its discriminator has recognised none of the keys.
+    const tag = issue.code === "invalid_union" && issue.path.length === 1 ? issue.discriminator : undefined;
+    return tag !== undefined && isJsonObject(value) && !(tag in value) ? Object.keys(value).length + 0.5 : 1;
+  };
+  const distance = (issues: readonly Issue[]): number => issues.reduce((sum, issue) => sum + weight(issue), 0);
   return forms.filter((issues) => !issues.some(otherKind)).sort((left, right) => distance(left) - distance(right))[0];
 }
 
 function refusal(issues: readonly Issue[], input: unknown, above: Place = []): PartError {
   const issue = mostTelling(issues);
   const place = [...above, ...issue.path];
-  const form = issue.code === "invalid_union" ? closestForm(issue.errors) : undefined;
+  const form =
+    issue.code === "invalid_union" ? closestForm(issue.errors, readPath(input as Json, place as Path)) : undefined;
   if (form !== undefined) return refusal(form, input, place);
   const got = (at: Place): string => {
     const value = readPath(input as Json, at as Path);

@@ -103,7 +103,7 @@ export class TriggerCompiler {
     const source = asSource(written);
     let known = this.whens.get(source);
     if (known === undefined) {
-      known = { when: compileWhen(parsePart(whenSchema, reread(written, source))), source };
+      known = { when: compileWhen(reread(written, source)), source };
       this.whens.set(source, known);
     }
     return known;

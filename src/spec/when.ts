@@ -1,11 +1,21 @@
 import { z } from "zod";
-import type { CallFilter, FollowUp, Interval, Recurrence, TimeWhen, When } from "../kernel/index.js";
-import { Daily, InputError } from "../time/index.js";
+import {
+  type CallFilter,
+  type FollowUp,
+  type Interval,
+  type Json,
+  type Path,
+  type Recurrence,
+  readPath,
+  type TimeWhen,
+  type When,
+} from "../kernel/index.js";
+import { Daily, InputError, quote } from "../time/index.js";
 import { endSchema, momentSchema, nameSchema, positiveDurationSchema, rolesSchema } from "./basics.js";
 import { checkFormSchema, compileCheck } from "./check.js";
 import { compileDistribution, distributionSchema } from "./distribution.js";
 import { dailySchema, hoursSchema, spanSchema } from "./hours.js";
-import { PartError, within } from "./parse.js";
+import { Misplaced, PartError, parsePart, within } from "./parse.js";
 import { anchoredWhereSchema, onlyIfSchema, whereSchema } from "./predicate.js";
 
 const timeSchema = z.strictObject({
@@ -40,7 +50,7 @@ export const whenSchema = z.discriminatedUnion("type", [
 type TimeForm = z.output<typeof timeSchema>;
 
 function refuseGiven(form: TimeForm, keys: readonly (keyof TimeForm)[], reason: string): void {
-  for (const key of keys) if (form[key] !== undefined && form[key] !== false) throw new PartError([key], reason);
+  for (const key of keys) if (form[key] !== undefined && form[key] !== false) throw new Misplaced([key], reason);
 }
 
 function compileFollowUp(form: TimeForm): FollowUp | null {
@@ -49,7 +59,7 @@ function compileFollowUp(form: TimeForm): FollowUp | null {
     refuseGiven(form, ["offset", "each"], "expected only with `after`");
     return null;
   }
-  refuseGiven(form, ["at"], "expected `at` or `after`, got both");
+  refuseGiven(form, ["at"], "expected only without `after`");
   if (form.offset === undefined)
     throw new PartError(["offset"], 'expected a duration with `after` ("PT0S" will do), got nothing');
   return { anchor: form.after, offset: form.offset, each: form.each ?? false, onlyIf: form.only_if ?? [] };
@@ -70,7 +80,7 @@ function compileRecurrence(form: TimeForm): Recurrence | null {
   if (interval.kind === "fixed" || interval.kind === "daily")
     refuseGiven(form, ["seed"], "expected only with a random `every`");
   if (interval.kind === "daily")
-    refuseGiven(form, ["hours"], "a daily mark has no interval to count; give `every` its own `days` and `holidays`");
+    refuseGiven(form, ["hours"], "expected only with an interval; a daily `every` has its own `days` and `holidays`");
   return {
     interval,
     hours: form.hours ?? null,
@@ -102,8 +112,14 @@ function compileTime(form: TimeForm): TimeWhen {
   };
 }
 
-export function compileWhen(form: z.output<typeof whenSchema>): When {
-  if (form.type === "time") return compileTime(form);
+export function compileWhen(written: Json | undefined): When {
+  const form = parsePart(whenSchema, written);
+  try {
+    if (form.type === "time") return compileTime(form);
+  } catch (error) {
+    if (!(error instanceof Misplaced)) throw error;
+    throw new PartError(error.place, `${error.message}, got ${quote(readPath(written, error.place as Path))}`);
+  }
   const roles = form.roles ?? null;
   if (form.type === "action")
     return { type: "action", tool: form.tool, where: form.where ?? [], roles, repeat: form.repeat ?? false };
