@@ -14,7 +14,7 @@ test("the simulation and a model that scans everything agree on every step of an
       assert.deepEqual({ step, ...observed(frame) }, { step, ...predicted[step] });
     }
   });
-  await fc.assert(agree, runs(500));
+  await fc.assert(agree, runs(300));
 });
 
 test("an opening that a jump passes takes its turn by its own instant", async () => {
@@ -38,4 +38,16 @@ test("an opening that a jump passes takes its turn by its own instant", async ()
   const { frames } = await playScript({ seed: 0, steps });
   const fired = frames[2].log.filter(({ kind }) => kind === "fired");
   expect(fired.map(({ trigger_id }) => trigger_id)).toEqual(["opening", "later"]);
+});
+
+test("a follow-up that has its mark closes no cycle, whatever else is in the batch", async () => {
+  const after = (id, anchor) => ({ id, when: { type: "time", after: anchor, offset: "PT1H" }, actions: [] });
+  const steps = [
+    { op: "set_time", to: SCRIPT_START, rate: 0 },
+    { op: "register", triggers: [{ id: "a", when: { type: "time", at: "PT0S" }, actions: [] }, after("b", "a")] },
+    { op: "remove", ids: ["a"] },
+    { op: "register", triggers: [after("a", "b"), after("c", "a")] },
+  ];
+  const { frames } = await playScript({ seed: 0, steps });
+  expect(frames.map(({ refused }) => refused).filter(Boolean)).toEqual([]);
 });

@@ -43,6 +43,8 @@ export class World {
       refuseIf(specs.has(spec.id) && !isDeepStrictEqual(specs.get(spec.id), spec));
       specs.set(spec.id, spec);
     }
+    // A follow-up that has its mark, or has ended, waits for nothing.
+    for (const { id, ended, anchorFiredAt } of this.triggers) if (ended || anchorFiredAt !== null) specs.delete(id);
     for (const { id } of triggers) {
       let link = id;
       for (let links = 0; link !== undefined; link = specs.get(link)?.when.after) refuseIf(links++ > specs.size);

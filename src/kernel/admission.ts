@@ -84,6 +84,8 @@ function checkCycles(state: State, added: Map<string, Trigger>): void {
       walkOf.set(id, start);
       const row = state.rowsById.get(id);
       id = anchorOf(row === undefined ? added.get(id) : state.rows.trigger(row));
+      // A follow-up that has its mark, or has ended, no longer waits for its anchor, so no cycle runs through it.
+      if (id !== undefined && row !== undefined && !state.followers.get(id)?.has(row)) break;
       if (id !== undefined && walkOf.get(id) === start) {
         refuse(id, "when.after", "it follows itself, directly or through others; expected a chain with a start");
       }
