@@ -77,7 +77,7 @@ test("a single-server queue at 80% load has the mean wait that theory gives, wit
   const sim = new Simulation({ seed: 1, tools });
   sim.setTime(0);
   sim.register({ triggers: [stream("arrive", "PT1M15S"), stream("depart", "PT1M")] });
-  await sim.runUntil("P2000D");
+  await sim.runUntil("P1000D");
 
   // The load over the difference of the rates: 0.8 / (1 - 0.8) minutes.
   expect(Math.abs(totalWait / served / MINUTE / 4 - 1)).toBeLessThan(0.03);

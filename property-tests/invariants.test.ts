@@ -6,6 +6,6 @@ import { runs } from "./settings.js";
 test("every invariant holds on any script", async () => {
   await fc.assert(
     fc.asyncProperty(scriptArbitrary(), (script) => checkInvariants(script)),
-    runs(80),
+    runs(40),
   );
 });

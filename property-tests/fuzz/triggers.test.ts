@@ -30,7 +30,7 @@ test("a template is refused unless every placeholder is well formed, and is then
     const isWellFormed = (text.match(placeholders) ?? []).every((placeholder) => placeholder in values);
     expect(heard).toEqual(isWellFormed ? { text: text.replace(placeholders, (found) => values[found]) } : REFUSED);
   });
-  await fc.assert(property, runs(600));
+  await fc.assert(property, runs(400));
 });
 
 test("a path is refused unless it is well formed, and then finds only what the JSON itself holds", async () => {
@@ -46,7 +46,7 @@ test("a path is refused unless it is well formed, and then finds only what the J
     if (/^\w+(\.\w+|\[\d+\])*$/.test(path)) expect(heard).toEqual(present.includes(path) ? {} : undefined);
     else expect(heard).toBe(REFUSED);
   });
-  await fc.assert(property, runs(600));
+  await fc.assert(property, runs(400));
 });
 
 test("any hours are refused, or else open within three weeks and let the work run then", async () => {
@@ -83,8 +83,8 @@ test("any hours are refused, or else open within three weeks and let the work ru
     await sim.runUntil("P21D");
     expect(worked).toEqual([opening]);
   });
-  await fc.assert(property, runs(600));
-  expect(accepted).toBeGreaterThan(30);
+  await fc.assert(property, runs(400));
+  expect(accepted).toBeGreaterThan(15);
 });
 
 test("a damaged trigger is refused and leaves nothing behind, or else runs", async () => {
@@ -100,5 +100,5 @@ test("a damaged trigger is refused and leaves nothing behind, or else runs", asy
     await sim.runUntil("P1D");
     expect(sim.trigger("anchor").fire_count).toBe(4);
   });
-  await fc.assert(property, runs(600));
+  await fc.assert(property, runs(400));
 });

@@ -1,6 +1,6 @@
 // What must hold between two plays of one script, or of two scripts that mean the same.
 import assert from "node:assert/strict";
-import type { SimulationEvent, Tools } from "../runtime/index.js";
+import { Simulation, type SimulationEvent, type Tools } from "../runtime/index.js";
 import { formatInstant } from "../time/index.js";
 import { Player } from "./player.js";
 import { type ScriptWorld, type Step, sampleTools } from "./script.js";
@@ -51,6 +51,15 @@ export const sameSeedGivesSameLog: Invariant = async (trace) => assertSame(await
 
 /** The trace read everything after each step, and a replay reads only at the end. */
 export const readsChangeNothing: Invariant = unchangedBy(() => ({}));
+
+/** With no listener the kernel keeps less and logs more briefly, which must not show. */
+export const listeningChangesNothing: Invariant = async ({ script, world, frames }) => {
+  const unheard = new Player(script.seed, world, (options) => new Simulation({ ...options, listeners: [] }));
+  for (const { step, after } of frames) {
+    await unheard.play(step);
+    assert.deepEqual(viewOf(unheard.simulation), after);
+  }
+};
 
 export const refusalsLeaveNoTrace: Invariant = unchangedBy(({ frames }) => ({
   steps: frames.filter(({ refused }) => refused === undefined).map(({ step }) => step),
