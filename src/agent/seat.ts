@@ -63,7 +63,5 @@ export class Seat {
 }
 
 function byEnv(news: Map<string, Set<string>> | undefined): JsonObject {
-  let lists: JsonObject = {};
-  if (news) for (const [envId, ids] of news) lists = { ...lists, [envId]: [...ids] };
-  return lists;
+  return news ? Object.fromEntries([...news].map(([envId, ids]) => [envId, [...ids]])) : {};
 }

@@ -22,7 +22,7 @@ export class Speaker {
 
   constructor(factory: AgentFactory, context: Omit<AgentContext, "onClose">) {
     this.factory = factory;
-    this.context = { ...context, onClose: (release) => void this.releases.push(release) };
+    this.context = { onClose: (release) => void this.releases.push(release), ...context };
     this.faults = context.usedAs === "user" ? USER_FAULTS : AGENT_FAULTS;
   }
 

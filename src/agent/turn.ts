@@ -24,7 +24,7 @@ export interface Question {
  * properties, so that a wrapper may spread it, and all else is truly private.
  */
 export class Turn implements AgentTurn {
-  static readonly #lazy: Record<string, { enumerable: true; get(this: Turn): unknown }> = {
+  static readonly #lazy = Object.entries<{ enumerable: true; get(this: Turn): unknown }>({
     parts: {
       enumerable: true,
       get() {
@@ -44,7 +44,7 @@ export class Turn implements AgentTurn {
         return this.#controller.signal;
       },
     },
-  };
+  });
 
   readonly number: number;
   readonly message: string;
@@ -64,6 +64,6 @@ export class Turn implements AgentTurn {
     this.callTool = question.tools.call;
     this.#question = question;
     this.#controller = controller;
-    Object.defineProperties(this, Turn.#lazy);
+    for (const [name, descriptor] of Turn.#lazy) Object.defineProperty(this, name, descriptor);
   }
 }

@@ -23,10 +23,11 @@ export async function runScenario(scenario: Scenario, options: RunOptions = {}):
       await world.open(plan);
       return rehearseOnce(plan, await world.toolNames());
     });
-    const header = { ...headerOf(plan, seed), tools, keep: true };
+    // On Node 20, keys after a spread cost microseconds, which a short run feels.
+    const header = { tools, keep: true, ...headerOf(plan, seed) };
     recorder = options.recorder ? options.recorder(header) : new Recorder(header);
     world.recordTo(recorder);
-    return await new Play(plan, world, { ...options, seed, recorder, conversations: [] }).run();
+    return await new Play(plan, world, Object.assign({}, options, { seed, recorder, conversations: [] })).run();
   } finally {
     await world.close();
     recorder?.close();

@@ -47,11 +47,11 @@ export const syncEnvClock = stepKind(
           const env = envOn(stage, target);
           await arm(env, { t0, rate: stage.live ? rate : 0, timeZone: timezone }, options);
           const report = await env.syncServers({
-            ...options,
             timezone,
             tolerateMissing: fields.tolerate_missing_sync_time,
+            ...options,
           });
-          addMetadata(stage, "clock_configurations", { ...written, ...report });
+          addMetadata(stage, "clock_configurations", Object.assign({}, written, report));
         }
       },
     };
