@@ -10,14 +10,23 @@ import { printTable } from "./support/measure.js";
 
 const SCENARIO = fileURLToPath(new URL("../docs/examples/inbox-week/scenario.yaml", import.meta.url));
 
-/** The rate is that of the whole call, with the start of its threads and their warming up. */
-async function sweepRate(episodes, threads, onProgress) {
+/** By this many episodes, the threads have started and their code is compiled. */
+const WARM = 10_000;
+
+const rateSince = (startedMs, episodes) => Math.round((episodes * 1000) / (performance.now() - startedMs));
+
+async function sweepRates(episodes, threads, watch = () => {}) {
   const out = mkdtempSync(join(tmpdir(), "tickless-"));
+  const startedMs = performance.now();
+  let warm;
+  const onProgress = ({ done }) => {
+    if (done >= WARM) warm ??= { done, ms: performance.now() };
+    watch(done);
+  };
   try {
-    const started = performance.now();
     const { agents } = await sweep(SCENARIO, { seeds: `1-${episodes}`, threads, out, onProgress });
     if (agents[0].passed !== episodes) throw new Error(`only ${agents[0].passed} of ${episodes} episodes passed`);
-    return episodes / ((performance.now() - started) / 1000);
+    return { whole: rateSince(startedMs, episodes), warm: rateSince(warm.ms, episodes - warm.done) };
   } finally {
     rmSync(out, { recursive: true });
   }
@@ -26,27 +35,32 @@ async function sweepRate(episodes, threads, onProgress) {
 async function stepRate(episodes) {
   const episode = new Episode(SCENARIO);
   const turn = { callTool: (name, args) => episode.callTool(name, args) };
-  const started = performance.now();
+  const startedMs = performance.now();
   for (let seed = 1; seed <= episodes; seed++) {
     const agent = assistant();
     let step = await episode.reset(seed);
     while (step.message !== null) step = await episode.step(await agent(turn));
     if (!step.passed) throw new Error(`seed ${seed} did not pass`);
   }
-  return episodes / ((performance.now() - started) / 1000);
+  return rateSince(startedMs, episodes);
 }
 
 const memory = [];
-const two = await sweepRate(100_000, 2, ({ done }) => {
+const two = await sweepRates(100_000, 2, (done) => {
   if (done < (memory.length + 1) * 20_000) return;
   memory.push({ episodes: done, "resident, MB": Math.round(process.memoryUsage.rss() / 1e6) });
 });
-const one = await sweepRate(50_000, 1);
-const row = (way, rate) => ({ way, "episodes a second": Math.round(rate), "to one thread": (rate / one).toFixed(2) });
+const one = await sweepRates(40_000, 1);
+const row = (way, { whole, warm }) => ({
+  way,
+  "from a cold start": whole,
+  "once warm": warm ?? "",
+  "warm, to one thread": warm ? (warm / one.warm).toFixed(2) : "",
+});
 
-printTable("Graded episodes of the inbox week", [
-  row("sweep of 50,000 on one thread", one),
+printTable("Graded episodes of the inbox week, a second", [
+  row("sweep of 40,000 on one thread", one),
   row("sweep of 100,000 on two threads", two),
-  row("Episode, stepped 5,000 times over", await stepRate(5000)),
+  row("Episode, 5,000 through reset and step", { whole: await stepRate(5000) }),
 ]);
 printTable("Memory of the whole process during the sweep on two threads", memory);

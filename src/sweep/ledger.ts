@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { RECORD_FILE } from "../record/file.js";
 import { writeOrigin } from "../scenario/replay-origin.js";
+import { storableOptions } from "../scenario/secrets.js";
 import { FILES, type SweepFolder } from "./folder.js";
 import { digestOf } from "./naming.js";
 import { repeatCommand } from "./repeat.js";
@@ -83,7 +84,7 @@ export class Ledger {
     // A sweep that was killed may have written this record, and not its result.
     rmSync(path, { recursive: true, force: true });
     this.folder.write(within, { [RECORD_FILE]: record });
-    writeOrigin(path, resolve(options.cwd, file), options);
+    writeOrigin(path, resolve(options.cwd, file), storableOptions(options));
     return within;
   }
 }

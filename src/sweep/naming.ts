@@ -22,9 +22,9 @@ export function digestOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 32);
 }
 
-/** Text for a file or a terminal, less the user and password of any URL in it. */
+/** A flag's value as results and summaries show it: less a URL's user and password, and anything called a key. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/(?<=:\/\/)[^\s/]*@/g, "");
+  return text.replace(/(?<=:\/\/)[^\s/]*@/g, "").replace(/(?<=(?:token|secret|key|password)[= ])[^\s&]+/gi, "HIDDEN");
 }
 
 export function isFile(path: string): boolean {

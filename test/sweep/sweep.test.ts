@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readRecord } from "tickless/record";
 import { sweep } from "tickless/sweep";
@@ -132,6 +133,25 @@ describe("tickless sweep", () => {
     expect(code).toBe(3);
     expect(stdout).toContain("\\u001b[2J<img src=x>");
     expect(read("o/summary.html")).not.toContain("<img");
+  });
+
+  it("writes no key that an agent's command line holds", async () => {
+    const { run, folder } = project(PAGER);
+    const { stdout } = await run(
+      "sweep",
+      "scenario.yaml",
+      "--seeds",
+      "1",
+      "--agent",
+      "cmd:true --api-key hunter2",
+      "--out",
+      "o",
+    );
+    expect(stdout).toContain("--agent 'cmd:true --api-key HIDDEN'");
+    const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    expect(files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes("hunter2"))).toEqual(
+      [],
+    );
   });
 
   it("gives the install line for --redis when BullMQ is missing", async () => {
