@@ -111,6 +111,8 @@ export class Pool {
       // Waiting on atomics would freeze a module's timers and sockets between batches.
       atomics: "disabled",
       recordTiming: false,
+      // A run's objects die young, and twice the default room for them halves the collections.
+      resourceLimits: { maxYoungGenerationSizeMb: 96 },
     });
     threads.on("message", (message) => typeof message === "string" && this.warn(message));
     threads.on("error", (error) => this.warn(`a thread died between runs: ${messageOf(error)}`));
