@@ -10,7 +10,6 @@ import { asTriggers, makeTimers, T0 } from "./support/workload.js";
 const SIZES = [10, 1000, 100_000];
 const ZONES = ["America/New_York", "Europe/Berlin", "Asia/Kolkata", "Australia/Lord_Howe"];
 const tick = { type: "tool", tool: "tick" };
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const officeHours = (index) => ({
   start: "09:00",
   end: "17:00",

@@ -7,17 +7,18 @@ const COUNT = 100_000;
 const timers = makeTimers(COUNT);
 let fires = 0;
 
-function world(triggers) {
+/** The triggers' JSON lives only in this call, so it is not counted. */
+function world(makeTriggers) {
   const sim = new Simulation({ tools: { tick: { run: () => void fires++ } } });
   sim.setTime(T0);
-  sim.register({ triggers });
+  sim.register({ triggers: makeTriggers() });
   return sim;
 }
 
 const kept = [];
 function bytesEach(makeTriggers) {
   const before = liveBytes();
-  kept.push(world(makeTriggers()));
+  kept.push(world(makeTriggers));
   return (liveBytes() - before) / COUNT;
 }
 

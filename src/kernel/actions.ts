@@ -10,7 +10,7 @@ import { Code } from "./log-format.js";
 import { queueReminder } from "./reminders.js";
 import { Phase } from "./rows.js";
 import { Lane, type State } from "./state.js";
-import { MissingValue, render } from "./template.js";
+import { MissingValue, render, type Template } from "./template.js";
 import { type Action, type ExecutorSpec, type InstructionAction, NO_ARGS, type ToolAction } from "./trigger.js";
 import { deferIfClosed, park, startDelay } from "./waits.js";
 
@@ -77,7 +77,7 @@ export function actionDone(state: State, fire: Fire): void {
 }
 
 function renderArguments(fire: Fire, action: ToolAction): JsonObject {
-  return render(action.args, scopeOf(fire)) as JsonObject;
+  return render(action.args as Template, scopeOf(fire)) as JsonObject;
 }
 
 function perform(state: State, fire: Fire, action: Action): Effect | null {

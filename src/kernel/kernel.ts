@@ -132,6 +132,10 @@ export class Kernel {
     return lane === Lane.Free && queue.headAt > clock.now && instructed.size === 0;
   }
 
+  get awaitsExecutors(): boolean {
+    return this.state.instructed.size > 0;
+  }
+
   /** No fire is part of the way through its actions in the lane. */
   get betweenEvents(): boolean {
     return this.state.lane === Lane.Free;

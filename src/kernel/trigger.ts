@@ -94,7 +94,8 @@ export interface ToolAction extends ActionBase {
   readonly type: "tool";
   readonly tool: string;
   readonly as: string | null;
-  readonly args: Template;
+  /** Null where `flatArgs` serves. */
+  readonly args: Template | null;
   /** The arguments, if they hold no placeholder, list or object: a shallow copy of these is a whole one. */
   readonly flatArgs: JsonObject | null;
 }

@@ -1,5 +1,14 @@
 // The tool calls that triggers make. They set nothing off, and no role rule applies to them.
-import { asJson, copyJson, type JsonObject, type ToolEffect } from "../kernel/index.js";
+import {
+  answerCheck,
+  asJson,
+  type Check,
+  checkCall,
+  copyJson,
+  type JsonObject,
+  startCheck,
+  type ToolEffect,
+} from "../kernel/index.js";
 import type { ActionCallEvent } from "./events.js";
 import { copyArguments, invoke, resultOf, runTool } from "./invoke.js";
 import type { Parts } from "./parts.js";
@@ -8,13 +17,13 @@ import { noSuchTool } from "./toolbox.js";
 import type { ToolResult } from "./types.js";
 
 /** Who a call is made for. With no trigger, it is the embedder reading the world. */
-export interface OnBehalf {
+interface OnBehalf {
   readonly triggerId: string | null;
   readonly actionIndex: number | null;
   readonly as: string | null;
 }
 
-export function startCall(parts: Parts, behalf: OnBehalf, name: string, args: JsonObject): Outcome | Promise<unknown> {
+function startCall(parts: Parts, behalf: OnBehalf, name: string, args: JsonObject): Outcome | Promise<unknown> {
   const tool = parts.toolbox.find(name);
   if (tool === undefined) return noSuchTool(name);
   return runTool(tool, args, {
@@ -79,4 +88,19 @@ export function performToolCall(parts: Parts, effect: ToolEffect): void {
   const started = startCall(parts, effect, effect.tool, effect.args);
   if (started instanceof Promise) finishLater(parts, effect, sent, started);
   else finish(parts, effect, sent, started);
+}
+
+export async function readCheck(parts: Parts, check: Check): Promise<boolean> {
+  const run = startCheck(check);
+  for (;;) {
+    const { tool, args } = checkCall(run, {});
+    const started = startCall(parts, { triggerId: null, actionIndex: null, as: null }, tool, args);
+    const held = await invoke(
+      parts,
+      tool,
+      started,
+      ({ isError, value }) => !isError && answerCheck(run, asJson(value)),
+    );
+    if (held !== null) return held;
+  }
 }

@@ -1,27 +1,19 @@
-import { type Effect, type Kernel, LIMITS } from "../kernel/index.js";
-import { InputError, MILLISECOND, quote } from "../time/index.js";
+import type { InstructionEffect, Kernel, ToolEffect } from "../kernel/index.js";
+import { InputError, MILLISECOND } from "../time/index.js";
 import { after, afterOthers } from "./real-time.js";
+import { type Conclude, Run } from "./run.js";
 import { Slice } from "./slice.js";
 import type { EventStream } from "./stream.js";
 import type { RealTime, RunOptions } from "./types.js";
 
 export interface Performer {
-  perform(effect: Effect): void;
-}
-
-interface Run {
-  /** Infinity for no bound. */
-  readonly end: number;
-  readonly maxEvents: number;
-  readonly firstSeq: number;
-  readonly stopWhen: (() => boolean) | null;
-  /** With no error, the run has ended well. */
-  readonly conclude: (failure?: { error: unknown }) => void;
+  callTool(effect: ToolEffect): void;
+  instruct(effect: InstructionEffect): void;
 }
 
 interface Waiter {
   readonly isMet: () => boolean;
-  readonly conclude: (failure?: { error: unknown }) => void;
+  readonly conclude: Conclude;
 }
 
 /** Work that a call sets off is not split for this many steps, so its order never depends on the machine's speed. */
@@ -36,7 +28,6 @@ export class Driver {
   private readonly slice: Slice;
   private readonly waiters = new Set<Waiter>();
   private run: Run | null = null;
-  private lastEventOfRun = Infinity;
   private working = false;
   private woken = false;
   private yielding = false;
@@ -124,30 +115,17 @@ export class Driver {
     });
   }
 
-  /** `resolveEnd` is asked once the clock is held, so that "from now" is exact. */
-  runTo(resolveEnd: () => number, { signal, maxEvents = LIMITS.events, stopWhen }: RunOptions): Promise<void> {
-    const { kernel } = this;
-    return this.promise(signal, (conclude) => {
+  /** `resolveEnd` is asked after the last reading of real time, so that "from now" is exact. */
+  runTo(resolveEnd: () => number, options: RunOptions): Promise<void> {
+    return this.promise(options.signal, (conclude) => {
       this.requireNoRun();
-      if (!(maxEvents >= 1)) throw new InputError(`maxEvents: expected at least 1, got ${quote(maxEvents)}`);
-      kernel.clock.requireArmed();
+      this.kernel.clock.requireArmed();
       this.readRealTime();
-      const end = resolveEnd();
-      if (end !== Infinity) kernel.clock.requireReachable(end);
-      // With `stopWhen` there is a question to ask before each move, so the kernel may not move by itself.
-      kernel.holdClock(stopWhen ? -Infinity : end);
+      this.run = new Run(this.kernel, resolveEnd(), options, (failure) => {
+        this.releaseClock();
+        conclude(failure ?? this.stopped ?? undefined);
+      });
       this.slice.restart(4);
-      this.lastEventOfRun = kernel.eventCount + maxEvents;
-      this.run = {
-        end,
-        maxEvents,
-        firstSeq: kernel.lastSeq,
-        stopWhen: stopWhen ?? null,
-        conclude: (failure) => {
-          this.releaseClock();
-          conclude(failure ?? this.stopped ?? undefined);
-        },
-      };
       return this.run;
     });
   }
@@ -181,61 +159,42 @@ export class Driver {
     for (;;) {
       if (stream.heard) this.announce();
       if (this.stopped !== null) return true;
-      if (kernel.eventCount >= this.lastEventOfRun) this.refuseMoreEvents();
-      if (!kernel.ready && !this.moveOn()) return true;
-      const steps = slice.nextStride();
+      this.run?.enforceLimit();
+      if (!kernel.ready) {
+        if (this.run === null || !kernel.settled) return true;
+        this.run.moveOn();
+        if (!kernel.ready) continue;
+      }
+      const { awaitsExecutors } = kernel;
+      const steps = Math.min(slice.nextStride(awaitsExecutors), Math.max(1, this.run?.eventsLeft ?? Infinity));
       if (steps === 0) return false;
-      slice.spend(this.takeSteps(Math.max(1, Math.min(steps, this.lastEventOfRun - kernel.eventCount))));
+      slice.spend(this.takeSteps(steps), awaitsExecutors);
     }
   }
 
-  /** The hot loop. Gives how many steps it took. */
+  /** The hot loop. Gives how many steps it took. It stops at an instruction, which changes how slices end. */
   private takeSteps(most: number): number {
     const { kernel, stream, performer } = this;
     let steps = 0;
     while (steps < most && this.stopped === null) {
       steps += 1;
       const effect = kernel.takeEffect();
-      if (effect !== null) performer.perform(effect);
-      else if (!kernel.ready) break;
+      if (effect === null) {
+        if (!kernel.ready) break;
+      } else if (effect.type === "tool") {
+        performer.callTool(effect);
+      } else {
+        performer.instruct(effect);
+        break;
+      }
       if (stream.heard) this.announce();
     }
     return steps;
   }
 
-  /** Takes a settled run to its next event, or to its end. Says whether there may be more to do. */
-  private moveOn(): boolean {
-    const { run, kernel } = this;
-    if (run === null || !kernel.settled) return false;
-    try {
-      const stops = run.stopWhen?.();
-      if (this.run !== run || !kernel.settled) return true;
-      // With no bound, an event that the kernel has left lies past the limit on elapsed time, and this refuses it.
-      const next = Math.min(kernel.nextEventAt ?? Infinity, run.end);
-      if (!stops && next !== Infinity) kernel.advance(next);
-      if (stops || kernel.settled) run.conclude();
-    } catch (error) {
-      run.conclude({ error });
-    }
-    return true;
-  }
-
-  private refuseMoreEvents(): void {
-    const { run, kernel } = this;
-    if (run === null || !kernel.betweenEvents) return;
-    if (!kernel.ready && !(kernel.settled && (kernel.nextEventAt ?? Number.NaN) <= run.end && !run.stopWhen?.()))
-      return;
-    const busiest = kernel.busiestTrigger(run.firstSeq);
-    const blame = busiest === null ? "" : `; the busiest trigger is ${quote(busiest)}`;
-    run.conclude({
-      error: new InputError(`the run stopped at its limit of ${run.maxEvents} events (maxEvents)${blame}`, "limit"),
-    });
-  }
-
   private releaseClock(): void {
     const { kernel, stream } = this;
     this.run = null;
-    this.lastEventOfRun = Infinity;
     if (kernel.clock.rate > 0) this.readRealTime(true);
     kernel.releaseClock();
     if (this.stopped !== null) return;
@@ -276,7 +235,7 @@ export class Driver {
   /** A promise for something that `begin` sets going, and that a signal can end early. */
   private promise(
     signal: AbortSignal | undefined,
-    begin: (conclude: Waiter["conclude"]) => Pick<Waiter, "conclude">,
+    begin: (conclude: Conclude) => Pick<Waiter, "conclude">,
   ): Promise<void> {
     return new Promise((resolve, reject) => {
       this.requireOpen();

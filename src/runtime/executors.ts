@@ -3,6 +3,7 @@ import { compileExecutor } from "../spec/index.js";
 import { InputError, quote } from "../time/index.js";
 import type { Callers } from "./callers.js";
 import type { Cause } from "./events.js";
+import { InstructionRequest } from "./instruction-request.js";
 import type { Parts } from "./parts.js";
 import { isThenable, type Outcome, returned, thrown } from "./reply.js";
 import type { Executor, SimulationOptions } from "./types.js";
@@ -49,12 +50,13 @@ export function withExecutors({ options, kernel }: Parts, registration: Registra
 export function performInstruction(parts: Parts, callers: Callers, effect: InstructionEffect): void {
   const { kernel, stream, driver, limits, options } = parts;
   const { triggerId, actionIndex, fire, instruction, ticket } = effect;
-  const { name, role, url, timeoutSeconds } = effect.executor;
+  const { name, role, timeoutSeconds } = effect.executor;
   const cause: Cause = { trigger_id: triggerId, action_index: actionIndex, fire };
   const causes = (callers.causes.get(role) ?? new Set<Cause>()).add(cause);
-  // Making a signal costs more than all the rest, and most executors never ask for it.
-  let controller: AbortController | undefined;
-  let givenUp: Error | undefined;
+
+  const request = new InstructionRequest(effect, kernel.now, (tool, args = {}) =>
+    callers.call(tool, args, { role, causedBy: [cause] }),
+  );
 
   const finish = ({ isError, value, failure }: Outcome): void => {
     causes.delete(cause);
@@ -71,9 +73,7 @@ export function performInstruction(parts: Parts, callers: Callers, effect: Instr
     }
     if (isError) kernel.fail(ticket, String(value), failure === undefined);
     else kernel.succeed(ticket, value);
-    if (failure === undefined) return;
-    givenUp = new Error(String(value));
-    controller?.abort(givenUp);
+    if (failure !== undefined) request.giveUp(String(value));
   };
 
   callers.causes.set(role, causes);
@@ -81,25 +81,7 @@ export function performInstruction(parts: Parts, callers: Callers, effect: Instr
   driver.announce();
   let answer: unknown;
   try {
-    answer = reach(
-      options,
-      effect.executor,
-    )({
-      executor: name,
-      role,
-      url,
-      instruction,
-      triggerId,
-      actionIndex,
-      fire,
-      now: kernel.now,
-      get signal(): AbortSignal {
-        controller ??= new AbortController();
-        if (givenUp !== undefined) controller.abort(givenUp);
-        return controller.signal;
-      },
-      callTool: (tool, args = {}) => callers.call(tool, args, { role, causedBy: [cause] }),
-    });
+    answer = reach(options, effect.executor)(request);
   } catch (error) {
     finish(thrown(error));
     return;

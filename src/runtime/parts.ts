@@ -4,6 +4,7 @@ import type { EventStream } from "./stream.js";
 import type { TimeLimits } from "./time-limits.js";
 import type { Toolbox } from "./toolbox.js";
 import type { RealTime, SimulationOptions } from "./types.js";
+import type { World } from "./world.js";
 
 /** What the pieces of one `Simulation` share. */
 export interface Parts {
@@ -14,6 +15,7 @@ export interface Parts {
   readonly realTime: RealTime;
   readonly options: SimulationOptions;
   readonly toolSeconds: number;
-  /** Loading a snapshot replaces it. */
+  /** Loading a snapshot replaces these two. */
+  world: World;
   toolbox: Toolbox;
 }

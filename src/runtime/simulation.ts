@@ -1,10 +1,6 @@
 import {
-  answerCheck,
-  asJson,
   Check,
   type ClockState,
-  checkCall,
-  checkTools,
   type JsonObject,
   Kernel,
   type LogEntry,
@@ -13,7 +9,6 @@ import {
   type NotificationsState,
   Registration,
   type RoleRulesView,
-  startCheck,
   type TriggerRow,
   type TriggerStatus,
   type TriggersState,
@@ -43,15 +38,15 @@ import {
   toDuration,
   toInstant,
 } from "../time/index.js";
-import { performToolCall, startCall } from "./action-calls.js";
+import { performToolCall, readCheck } from "./action-calls.js";
 import { BUILT_INS, GET_TIME } from "./built-ins.js";
 import { Callers } from "./callers.js";
 import { Driver } from "./driver.js";
 import type { ClockEvent, Listener } from "./events.js";
-import { performInstruction, requireReachable, withExecutors } from "./executors.js";
-import { invoke } from "./invoke.js";
+import { performInstruction, withExecutors } from "./executors.js";
 import type { Parts } from "./parts.js";
 import { systemTime } from "./real-time.js";
+import { load, resume, save } from "./saving.js";
 import { EventStream } from "./stream.js";
 import { TimeLimits } from "./time-limits.js";
 import { Toolbox } from "./toolbox.js";
@@ -63,19 +58,12 @@ const TOOL_SECONDS = 600;
 // Made once, since taking a stack trace costs more than closing.
 const CLOSED = new InputError("the simulation is closed", "conflict");
 
-/** Refuses a saved state whose triggers need a tool or an executor that this simulation lacks. */
-function requireFit({ kernel }: SavedSimulation, options: SimulationOptions, { known }: Toolbox): void {
-  if (!kernel.dry_run) requireReachable(options, kernel.executors);
-  if (known !== null) for (const { id, spec } of kernel.triggers) checkTools(id, spec, known);
-}
-
 /** A kernel with a world around it: it performs the effects, and keeps the one timer of a running clock. */
 export class Simulation {
   private readonly parts: Parts;
   private readonly kernel: Kernel;
   private readonly driver: Driver;
   private readonly callers: Callers;
-  private world: World;
 
   constructor(options?: SimulationOptions);
   /** @internal */
@@ -85,12 +73,10 @@ export class Simulation {
     const kernel = new Kernel(options, saved?.kernel);
     const stream = new EventStream(kernel);
     this.kernel = kernel;
-    this.world = new World(options.tools, kernel.seed, saved?.world);
+    const world = new World(options.tools, kernel.seed, saved?.world);
     this.driver = new Driver(kernel, stream, realTime, {
-      perform: (effect) => {
-        if (effect.type === "tool") performToolCall(this.parts, effect);
-        else performInstruction(this.parts, this.callers, effect);
-      },
+      callTool: (effect) => performToolCall(this.parts, effect),
+      instruct: (effect) => performInstruction(this.parts, this.callers, effect),
     });
     this.parts = {
       kernel,
@@ -100,13 +86,12 @@ export class Simulation {
       realTime,
       options,
       toolSeconds: seconds === undefined ? TOOL_SECONDS : parseWith(secondsSchema, seconds, "toolTimeoutSeconds"),
-      toolbox: new Toolbox(kernel, this.world.tools),
+      world,
+      toolbox: new Toolbox(kernel, world.tools),
     };
     this.callers = new Callers(this.parts);
     for (const listener of options.listeners ?? []) stream.subscribe(listener);
-    if (saved === undefined) return;
-    requireFit(saved, options, this.parts.toolbox);
-    this.resume(saved);
+    if (saved !== undefined) resume(this.parts, this.callers, saved);
   }
 
   get seed(): number {
@@ -270,18 +255,7 @@ export class Simulation {
 
   /** Reads a check, as JSON or as `checkSchema` compiled it, from the world. It sets nothing off and leaves no event. */
   async check(check: unknown): Promise<boolean> {
-    const run = startCheck(check instanceof Check ? check : parseWith(checkSchema, check, "check"));
-    for (;;) {
-      const { tool, args } = checkCall(run, {});
-      const started = startCall(this.parts, { triggerId: null, actionIndex: null, as: null }, tool, args);
-      const held = await invoke(
-        this.parts,
-        tool,
-        started,
-        ({ isError, value }) => !isError && answerCheck(run, asJson(value)),
-      );
-      if (held !== null) return held;
-    }
+    return readCheck(this.parts, check instanceof Check ? check : parseWith(checkSchema, check, "check"));
   }
 
   listTools(role = "default"): ToolListing[] {
@@ -333,7 +307,7 @@ export class Simulation {
   // Snapshots. Each needs a settled simulation.
 
   snapshot(): Snapshot {
-    return toSnapshot(this.save());
+    return toSnapshot(save(this.parts, this.callers));
   }
 
   /** Goes on exactly as the original would have. The seed is the snapshot's. */
@@ -343,23 +317,12 @@ export class Simulation {
 
   /** Takes on a snapshot in place of its own state: wholly, or not at all. */
   load(snapshot: unknown): void {
-    const { options, stream } = this.parts;
-    this.requireAtRest();
-    const saved = fromSnapshot(snapshot);
-    const world = new World(options.tools, saved.kernel.seed, saved.world);
-    const toolbox = new Toolbox(this.kernel, world.tools);
-    requireFit(saved, options, toolbox);
-    this.kernel.load(saved.kernel);
-    this.world = world;
-    this.parts.toolbox = toolbox;
-    stream.push({ type: "restored", at: this.kernel.now });
-    stream.push({ type: "tools_changed", at: this.kernel.now });
-    this.resume(saved);
+    load(this.parts, this.callers, fromSnapshot(snapshot));
   }
 
   /** A simulation with the same past and its own future. It has this one's options, less the listeners. */
   fork(options: SimulationOptions = {}): Simulation {
-    return new Simulation({ ...this.parts.options, listeners: [], ...options }, this.save());
+    return new Simulation({ ...this.parts.options, listeners: [], ...options }, save(this.parts, this.callers));
   }
 
   // Listening and closing.
@@ -434,22 +397,5 @@ export class Simulation {
     const { roles } = this.kernel;
     this.write(() => roles.set(parseWith(nameSchema, role, "role"), parseWith(toolListSchema, tools, "tools"), allow));
     return { role, ...roles.viewOf(role) };
-  }
-
-  private requireAtRest(): void {
-    this.driver.requireNoRun();
-    if (this.callers.underWay === 0) return;
-    throw new InputError("the simulation has not settled: a call to a tool is under way", "conflict");
-  }
-
-  private save(): SavedSimulation {
-    this.requireAtRest();
-    return { kernel: this.current().save(), world: this.world.save(), last_call: this.callers.lastCall };
-  }
-
-  private resume(saved: SavedSimulation): void {
-    this.callers.lastCall = saved.last_call;
-    this.driver.readRealTime();
-    this.driver.changed();
   }
 }

@@ -92,8 +92,9 @@ function compileAction(form: ActionForm, index: number, { call, anchor }: Readab
     case "tool": {
       const { tool, args = {}, as = null } = form;
       const template = within(["args"], () => compileTemplate(args, rules));
+      const flatArgs = flatArguments(args, template);
       const detail = as === null ? toolDetail(tool) : { tool, as };
-      return { type: "tool", delay, verify, detail, tool, as, args: template, flatArgs: flatArguments(args, template) };
+      return { type: "tool", delay, verify, detail, tool, as, args: flatArgs === null ? template : null, flatArgs };
     }
     case "nl": {
       const { instruction, executor = null } = form;

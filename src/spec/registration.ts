@@ -1,6 +1,5 @@
 import { z } from "zod";
 import {
-  checkNesting,
   copyJson,
   type ExecutorSpec,
   isJsonObject,
@@ -53,7 +52,8 @@ const envelopeSchema = z.strictObject({
   executors: entriesOf(z.unknown()).nullish(),
 });
 
-const shellSchema = z.object({ ...triggerSchema.shape, when: z.unknown().optional(), actions: z.unknown().optional() });
+const laterPart = z.custom<Json>().optional();
+const shellSchema = z.object({ ...triggerSchema.shape, when: laterPart, actions: laterPart });
 
 export function compileExecutor(name: string | null, written: unknown): ExecutorSpec {
   const subject = name === null ? "executor" : `executor ${quote(name)}`;
@@ -61,15 +61,6 @@ export function compileExecutor(name: string | null, written: unknown): Executor
   const { a2a_url, role, timeout_seconds, hours } = parseWith(executorSchema, written, subject);
   const source = copyJson({ a2a_url, role, timeout_seconds, hours: (written as JsonObject).hours ?? undefined });
   return { name, role, url: a2a_url ?? null, timeoutSeconds: timeout_seconds, hours: hours ?? null, source };
-}
-
-function asSource(value: unknown): string {
-  try {
-    return JSON.stringify(value) ?? "null";
-  } catch {
-    // Copying names what JSON cannot hold.
-    return JSON.stringify(copyJson(value));
-  }
 }
 
 /** Compiles triggers, sharing what they have in common. */
@@ -84,11 +75,11 @@ export class TriggerCompiler {
         ? `trigger ${quote(written.id)}`
         : `triggers[${index}]`;
     return explained(() => {
-      checkNesting(written);
-      const shell = parsePart(shellSchema, written);
+      // What is compiled is what is kept as text, so a `Date` means the same now as after a snapshot.
+      const shell = parsePart(shellSchema, copyJson(written));
       const { when, source } = within(["when"], () => this.when(shell.when));
       const program = within(["actions"], () => this.program(shell.actions, when));
-      const barrier = shell.barrier ? (copyJson(shell.barrier) as Trigger["barrier"]) : null;
+      const barrier = (shell.barrier ?? null) as Trigger["barrier"];
       if (barrier !== null && when.type !== "action") {
         throw new PartError(["barrier"], `expected only on an action trigger, got one on a ${when.type} trigger`);
       }
@@ -99,33 +90,28 @@ export class TriggerCompiler {
     }, subject);
   }
 
-  private when(written: unknown): { when: When; source: string } {
-    const source = asSource(written);
+  private when(written: Json | undefined): { when: When; source: string } {
+    const source = JSON.stringify(written);
     let known = this.whens.get(source);
     if (known === undefined) {
-      known = { when: compileWhen(reread(written, source)), source };
+      known = { when: compileWhen(written), source };
       this.whens.set(source, known);
     }
     return known;
   }
 
-  private program(written: unknown, when: When): Program {
+  private program(written: Json | undefined, when: When): Program {
     const call = when.type === "action";
     const anchor = when.type === "time" && when.after?.each === true;
     const programs = this.programs[Number(call) + 2 * Number(anchor)] as Map<string, Program>;
-    const source = asSource(written);
+    const source = JSON.stringify(written);
     let program = programs.get(source);
     if (program === undefined) {
-      program = compileProgram(parsePart(actionsSchema, reread(written, source)), source, { call, anchor });
+      program = compileProgram(parsePart(actionsSchema, written), source, { call, anchor });
       programs.set(source, program);
     }
     return program;
   }
-}
-
-/** What is compiled is what is kept: a `Date` means the same now as after a snapshot. */
-function reread(written: unknown, source: string): Json | undefined {
-  return written === undefined ? undefined : JSON.parse(source);
 }
 
 /** Compiles the body of `register`. A refusal names the trigger, the path, the value and what was expected. */

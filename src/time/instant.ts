@@ -1,5 +1,6 @@
 import { Temporal } from "@js-temporal/polyfill";
 import { InputError, quote } from "./errors.js";
+import { formatInstant } from "./format.js";
 import { remember } from "./remember.js";
 import { MAX_INSTANT, MILLISECOND, MIN_INSTANT } from "./units.js";
 import { timeZone } from "./zone.js";
@@ -21,7 +22,15 @@ function faultIn(text: string): string {
   return /^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d/.test(text) ? "is not a real date and time" : "is not an instant";
 }
 
-const readText = remember((text) => {
+/** Our own instants come back to us all the time. A guess is right if it prints as the text, which spares Temporal. */
+function readPrinted(text: string): number | undefined {
+  const guess = Date.parse(text) * MILLISECOND + (text.length === 27 ? Number(text.slice(23, 26)) : 0);
+  return guess >= MIN_INSTANT && guess <= MAX_INSTANT && Number.isInteger(guess) && formatInstant(guess) === text
+    ? guess
+    : undefined;
+}
+
+const readAny = remember((text) => {
   try {
     // Temporal refuses more than nine digits, and those past six are cut in any case.
     return fromNanoseconds(Temporal.Instant.from(text.replace(/([.,]\d{6})\d+/, "$1")).epochNanoseconds);
@@ -31,7 +40,7 @@ const readText = remember((text) => {
 });
 
 function read(value: InstantLike): number {
-  if (typeof value === "string") return readText(value);
+  if (typeof value === "string") return readPrinted(value) ?? readAny(value);
   if (typeof value === "number" && (Number.isInteger(value) || value === Infinity)) return value;
   if (value instanceof Date && !Number.isNaN(value.getTime())) return value.getTime() * MILLISECOND;
   if (typeof value === "object" && value !== null && "epochNanoseconds" in value) {
@@ -68,7 +77,7 @@ export function parseInstant(text: string, zoneName?: string): number {
   }
   const instant = toInstant(text);
   const local = /^(.*\d)[+-]\d\d(?::?\d\d)?$/.exec(text)?.[1];
-  if (local !== undefined && readText(`${local}Z`) !== instant + zone.offsetAt(instant)) {
+  if (local !== undefined && readAny(`${local}Z`) !== instant + zone.offsetAt(instant)) {
     throw new InputError(`the offset of ${quote(text)} is not that of ${zone.name} at that instant`);
   }
   return instant;

@@ -305,3 +305,25 @@ describe("the ends of time", () => {
       expect(() => write.call(sim, "2100-01-01T00:00:00Z")).toThrow("2^53");
   });
 });
+
+test.each([0, 50])("work follows each answer at once, though the executors took %i ms", async (ms) => {
+  const desk = slowTool();
+  const ask = (id) => ({
+    id,
+    when: { type: "time", at: "PT1H" },
+    actions: [{ type: "nl", instruction: id }, note({})],
+  });
+  const { sim, realTime } = world({ executor: desk.run, triggers: ["a", "b", "c", "d", "e", "f"].map(ask) });
+  const run = sim.runUntil();
+  await pause();
+  const before = sim.logEntries().length;
+  realTime.tick(ms);
+  for (const call of desk.calls) call.resolve();
+  await run;
+  expect(
+    sim
+      .logEntries(before)
+      .map((entry) => entry.trigger_id)
+      .join(""),
+  ).toBe("aaabbbcccdddeeefff");
+});
