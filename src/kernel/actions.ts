@@ -3,7 +3,7 @@ import { InputError } from "../time/index.js";
 import { type CheckRun, checkCall, startCheck } from "./check.js";
 import type { Effect, InstructionEffect, ToolEffect } from "./effects.js";
 import { type Fire, scopeOf } from "./fire.js";
-import { actionFailed, closeFire, fireSucceeded, stateCheckMissed } from "./fire-end.js";
+import { actionFailed, fireSucceeded, stateCheckMissed } from "./fire-end.js";
 import { beginMarkFire } from "./fire-start.js";
 import { asText, type JsonObject } from "./json.js";
 import { Code } from "./log-format.js";
@@ -25,7 +25,7 @@ function callTool(state: State, fire: Fire, action: ToolAction): ToolEffect {
   return {
     type: "tool",
     ticket,
-    triggerId: fire.trigger.id,
+    triggerId: state.rows.id(fire.row),
     purpose: "action",
     actionIndex: fire.index,
     tool,
@@ -47,7 +47,7 @@ function instruct(state: State, fire: Fire, action: InstructionAction): Instruct
   return {
     type: "instruction",
     ticket: fire.ticket,
-    triggerId: fire.trigger.id,
+    triggerId: state.rows.id(fire.row),
     actionIndex: fire.index,
     fire: fire.number,
     executor: state.executors.get(action.executor) as ExecutorSpec,
@@ -60,18 +60,12 @@ export function nextAction(state: State, fire: Fire): void {
   fire.index += 1;
   fire.delayed = false;
   fire.resent = false;
-  if (fire.index === fire.trigger.program.actions.length) fireSucceeded(state, fire);
+  if (fire.index === fire.program.actions.length) fireSucceeded(state, fire);
 }
 
 export function actionDone(state: State, fire: Fire): void {
-  const { actions } = fire.trigger.program;
-  const { verify } = actions[fire.index] as Action;
-  if (verify === null && actions.length === 1 && !fire.delayed && state.log.completeFire(fire, state.clock)) {
-    fire.index = 1;
-    closeFire(state, fire);
-    return;
-  }
-  state.note(Code.ActionOk, fire.trigger, fire.index);
+  const { verify } = fire.program.actions[fire.index] as Action;
+  state.note(Code.ActionOk, fire.row, fire.index);
   if (verify === null || state.dryRun) nextAction(state, fire);
   else fire.check = startCheck(verify);
 }
@@ -96,7 +90,7 @@ function perform(state: State, fire: Fire, action: Action): Effect | null {
       break;
     case "notify": {
       const value = render(action.text, scopeOf(fire));
-      state.mailbox.post(action, value === undefined ? "" : asText(value), fire.trigger.id, state.clock.stamp);
+      state.mailbox.post(action, value === undefined ? "" : asText(value), state.rows.id(fire.row), state.clock.stamp);
       break;
     }
   }
@@ -108,7 +102,16 @@ function callCheckStep(state: State, fire: Fire, check: CheckRun): ToolEffect {
   const { tool, args } = checkCall(check, scopeOf(fire));
   const actionIndex = state.rows.phase(fire.row) === Phase.Checking ? null : fire.index;
   const ticket = occupyLane(state, fire);
-  return { type: "tool", ticket, triggerId: fire.trigger.id, purpose: "check", actionIndex, tool, args, as: null };
+  return {
+    type: "tool",
+    ticket,
+    triggerId: state.rows.id(fire.row),
+    purpose: "check",
+    actionIndex,
+    tool,
+    args,
+    as: null,
+  };
 }
 
 function stumble(state: State, fire: Fire, error: unknown): null {
@@ -120,29 +123,13 @@ function stumble(state: State, fire: Fire, error: unknown): null {
 
 /** One step of the working fire. */
 function proceed(state: State, fire: Fire): Effect | null {
-  const { actions } = fire.trigger.program;
-  const action = fire.index < actions.length ? (actions[fire.index] as Action) : null;
-  // A call that needs no wait and no template cannot fail here.
-  if (
-    action?.type === "tool" &&
-    action.delay === null &&
-    action.flatArgs !== null &&
-    fire.check === null &&
-    !state.dryRun
-  ) {
-    return callTool(state, fire, action);
-  }
-  return proceedWithCare(state, fire);
-}
-
-function proceedWithCare(state: State, fire: Fire): Effect | null {
   try {
     if (fire.check !== null) return callCheckStep(state, fire, fire.check);
-    if (fire.trigger.program.actions.length === 0) {
+    if (fire.program.actions.length === 0) {
       fireSucceeded(state, fire);
       return null;
     }
-    const action = fire.trigger.program.actions[fire.index] as Action;
+    const action = fire.program.actions[fire.index] as Action;
     if (action.delay === null || fire.delayed) return perform(state, fire, action);
     startDelay(state, fire, action.delay);
     return null;
@@ -184,6 +171,13 @@ export function step(state: State): Effect | null {
   state.eventCount += 1;
   if (state.rows.phase(row) !== Phase.Armed) return resume(state, row);
   beginMarkFire(state, fire, row);
+  const { onlyCall } = fire.program;
+  // Such a fire most often ends before anything else is logged, and then its three entries are stored as one.
+  if (onlyCall !== null && state.dryRun === false && state.log.trace === null) {
+    state.unloggedAt = clock.now;
+    return callTool(state, fire, onlyCall);
+  }
+  state.note(Code.MarkDetected, row, fire.mark);
   state.lane = Lane.Ready;
   return proceed(state, fire);
 }

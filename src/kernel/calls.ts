@@ -64,7 +64,7 @@ function cancelDeadlines(state: State, { role, tool }: Call, scope: Scope): void
     const deadline = rows.extras[row]?.deadline;
     if (!state.hears(filter.roles, role) || !matches(deadline?.unless ?? filter.where, scope)) continue;
     const id = rows.id(row);
-    state.note(Code.Cancelled, rows.trigger(row), deadline ? rows.mark(row) : Number.NaN, 0, { tool, role });
+    state.note(Code.Cancelled, row, deadline ? rows.mark(row) : Number.NaN, 0, { tool, role });
     if (deadline) {
       closeDeadline(state, row);
     } else {
@@ -86,9 +86,9 @@ function fireActionTriggers(state: State, { role, tool }: Call, scope: Scope): H
     if ((busy && !repeat) || !state.hears(roles, role) || !matches(where, scope)) continue;
     kept ??= { role, tool, args: copyJson(scope.args as JsonObject), result: copyJson(scope.result) };
     const fire = newCallFire(state, row, kept, state.clock.elapsed);
-    state.note(Code.CallDetected, fire.trigger, busy ? 1 : 0, 0, { tool, role });
+    state.note(Code.CallDetected, fire.row, busy ? 1 : 0, 0, { tool, role });
     if (barrier !== null) {
-      held = (held ?? new Set<string>()).add(fire.trigger.id);
+      held = (held ?? new Set<string>()).add(state.rows.id(fire.row));
       fire.hold = state.lastHold + 1;
       timeoutSeconds = Math.max(timeoutSeconds, barrier.timeout_seconds ?? BARRIER_SECONDS);
     }

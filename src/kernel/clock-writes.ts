@@ -3,11 +3,12 @@ import { MAX_DURATION } from "../time/index.js";
 import { Fire } from "./fire.js";
 import { beginMarkFire } from "./fire-start.js";
 import { stampMark } from "./follow-ups.js";
+import { Code } from "./log-format.js";
 import { anchorToT0, queueMark, resolveUntil } from "./marks.js";
 import { queueReminder } from "./reminders.js";
 import { Flag, Phase } from "./rows.js";
 import { Lane, type State } from "./state.js";
-import { deferIfClosed, park, queueFire, reconsiderOpening } from "./waits.js";
+import { deferIfClosed, fixCause, park, queueFire, reconsiderOpening } from "./waits.js";
 
 /** The time check after a move from `since`. Gives the triggers whose mark it reached or whose wait it ended. */
 export function dueSince(state: State, since: number): string[] {
@@ -26,8 +27,12 @@ export function dueSince(state: State, since: number): string[] {
 
 /** A trigger whose mark was reached is firing, and must stay so when its marks are taken away. */
 function beginDueFires(state: State): void {
+  state.fullLog();
+  if (state.lane !== Lane.Free) fixCause(state, state.fire);
   for (const row of state.queue.rowsUpTo(state.clock.now)) {
-    if (state.rows.phase(row) === Phase.Armed) park(state, beginMarkFire(state, new Fire(), row), "turn");
+    if (state.rows.phase(row) !== Phase.Armed) continue;
+    state.note(Code.MarkDetected, row, state.rows.mark(row));
+    park(state, beginMarkFire(state, new Fire(), row), "turn");
   }
 }
 

@@ -3,7 +3,7 @@ import { Fire, factsOf, type HeardCall } from "./fire.js";
 import { beginCallFire, beginStateCheck } from "./fire-start.js";
 import { anchorFired } from "./follow-ups.js";
 import { Code } from "./log-format.js";
-import { anchorToT0, queueMark, stepMark, timeWhen } from "./marks.js";
+import { anchorToT0, markAfter, queueMark, timeWhen } from "./marks.js";
 import { cancelFollowers, closeDeadline, releaseHold, retire } from "./retire.js";
 import { Flag, Phase } from "./rows.js";
 import { Lane, type State } from "./state.js";
@@ -18,34 +18,21 @@ function dismiss(state: State, fire: Fire): void {
   state.fire = new Fire();
 }
 
-/** Moves a recurrence on to its next mark, or retires it. */
-function recur(state: State, row: number): void {
-  const { rows } = state;
-  stepMark(state, row);
-  const mark = rows.mark(row);
-  if (mark > rows.until(row)) {
-    retire(state, row, Phase.Fired);
-    return;
-  }
-  rows.setPhase(row, Phase.Armed);
-  if (state.clock.armed) state.queue.set(row, mark);
-  else state.queue.delete(row);
-}
-
-function afterMarkFire(state: State, row: number): void {
+/** Says whether the trigger goes on to its next mark in the usual way. */
+function afterMarkFire(state: State, row: number): boolean {
   const { rows } = state;
   const { every } = timeWhen(state, row);
   if (every === null || rows.fires(row) === every.count) {
     retire(state, row, Phase.Fired);
-  } else if (rows.has(row, Flag.ReanchorAfterFire)) {
-    rows.setFlag(row, Flag.ReanchorAfterFire, false);
-    rows.setPhase(row, Phase.Armed);
-    stepMark(state, row);
-    if (state.clock.armed) anchorToT0(state, row);
-    else queueMark(state, row);
-  } else {
-    recur(state, row);
+    return false;
   }
+  if (!rows.has(row, Flag.ReanchorAfterFire)) return true;
+  rows.setFlag(row, Flag.ReanchorAfterFire, false);
+  rows.setPhase(row, Phase.Armed);
+  rows.setMark(row, markAfter(rows, row, rows.flags(row), rows.mark(row)));
+  if (state.clock.armed) anchorToT0(state, row);
+  else queueMark(state, row);
+  return false;
 }
 
 /** Arms a trigger that calls set off, or starts the next call in its queue. */
@@ -60,49 +47,57 @@ function listenAgain(state: State, row: number): void {
   }
 }
 
-function afterAnyFire(state: State, fire: Fire): void {
+/** All that the end of a fire may need its spec for. Says whether the trigger goes on to its next mark. */
+function afterAnyFire(state: State, fire: Fire): boolean {
   const { rows } = state;
   const { row, owner } = fire;
   const { when } = rows.trigger(row);
+  let recurs = false;
   dismiss(state, fire);
   if (row !== owner) closeDeadline(state, row);
-  else if (when.type === "time") afterMarkFire(state, row);
+  else if (when.type === "time") recurs = afterMarkFire(state, row);
   else if (when.type === "action" && when.repeat) listenAgain(state, row);
   else retire(state, row, Phase.Fired);
-  if (rows.has(owner, Flag.Followed)) anchorFired(state, fire.trigger.id, factsOf(fire));
+  if (rows.has(owner, Flag.Followed)) anchorFired(state, rows.id(owner), factsOf(fire));
+  return recurs;
 }
 
 /** Counts a successful fire, whose `fired` entry is in the log, and readies its trigger for what comes next. */
 export function closeFire(state: State, fire: Fire): void {
   const { rows } = state;
-  const { owner, mark } = fire;
-  const fires = rows.fires(owner) + 1;
-  const flags = rows.flags(owner);
-  rows.setFires(owner, fires);
-  rows.setLastMark(owner, mark);
-  if (fires === 1) rows.firstEnds[owner] = state.clock.stamp;
-  if ((flags & Flag.Stepped) === 0 || (flags & Flag.Involved) !== 0 || fire !== state.fire) {
-    afterAnyFire(state, fire);
-    return;
-  }
-  // The row alone says that only the next mark is left to do, and that the fire is clean enough to be the spare.
-  state.lane = Lane.Free;
-  recur(state, owner);
+  const row = fire.owner;
+  const fires = rows.fires(row) + 1;
+  const flags = rows.flags(row);
+  rows.setFires(row, fires);
+  rows.setLastMark(row, fire.mark);
+  if (fires === 1) rows.firstEnds[row] = state.clock.stamp;
+  // Such a fire has neither waited nor kept anything, so it can stay as the spare.
+  const isClean = fire.results === null && Number.isNaN(fire.cause);
+  if ((flags & (Flag.Recurs | Flag.Involved)) === Flag.Recurs && isClean) state.lane = Lane.Free;
+  else if (!afterAnyFire(state, fire)) return;
+
+  const mark = markAfter(rows, row, flags, fire.mark);
+  rows.setMark(row, mark);
+  rows.setPhase(row, Phase.Armed);
+  if (mark > rows.until(row)) retire(state, row, Phase.Fired);
+  else if (state.clock.armed === true) state.queue.set(row, mark);
+  else state.queue.delete(row);
 }
 
 export function fireSucceeded(state: State, fire: Fire): void {
-  const { rows, log } = state;
+  const { rows } = state;
+  const log = state.fullLog();
   if (log.trace !== null) log.factsOfNext = factsOf(fire);
-  state.note(Code.Fired, fire.trigger, rows.fires(fire.owner) + 1, fire.mark);
+  state.note(Code.Fired, fire.row, rows.fires(fire.owner) + 1, fire.mark);
   closeFire(state, fire);
 }
 
 export function actionFailed(state: State, fire: Fire, reason: string): void {
   const { rows } = state;
-  const { owner, trigger } = fire;
+  const { owner } = fire;
   const detail = reason.slice(0, DETAIL_LENGTH);
-  state.note(Code.ActionFailed, trigger, fire.index, 0, detail);
-  state.note(Code.Failed, trigger, 0, 0, detail);
+  state.note(Code.ActionFailed, owner, fire.index, 0, detail);
+  state.note(Code.Failed, owner, 0, 0, detail);
   rows.extra(owner).failures += 1;
   dismiss(state, fire);
   if (rows.trigger(owner).when.type !== "time") {
@@ -110,7 +105,7 @@ export function actionFailed(state: State, fire: Fire, reason: string): void {
     return;
   }
   retire(state, owner, Phase.Failed);
-  if (rows.fires(owner) === 0) cancelFollowers(state, trigger.id);
+  if (rows.fires(owner) === 0) cancelFollowers(state, rows.id(owner));
 }
 
 /** A state trigger's check came out false, or, with a reason, could not be read. */
@@ -118,7 +113,7 @@ export function stateCheckMissed(state: State, fire: Fire, reason: string | null
   const { rows } = state;
   const { row } = fire;
   if (reason !== null) {
-    state.note(Code.EvalError, fire.trigger, 0, 0, reason.slice(0, DETAIL_LENGTH));
+    state.note(Code.EvalError, fire.row, 0, 0, reason.slice(0, DETAIL_LENGTH));
     rows.extra(row).failures += 1;
   }
   dismiss(state, fire);

@@ -4,7 +4,7 @@ import { Fire, type HeardCall } from "./fire.js";
 import { type Deadline, Flag, Phase } from "./rows.js";
 import type { State } from "./state.js";
 import type { StateWhen } from "./trigger.js";
-import { park, prepareFire } from "./waits.js";
+import { park, prepareFire, setCause } from "./waits.js";
 
 function adoptDeadline(state: State, fire: Fire): void {
   const { owner, anchor } = state.rows.extra(fire.row).deadline as Deadline;
@@ -14,21 +14,21 @@ function adoptDeadline(state: State, fire: Fire): void {
   fire.number = ++state.rows.extra(owner).deadlinesBegun;
 }
 
-/** `fire` is new, or a spare that has only ever served marks of plain triggers. */
+/** `fire` is new, or a spare that has only ever served marks of plain triggers. The caller logs it. */
 export function beginMarkFire(state: State, fire: Fire, row: number): Fire {
-  const { rows, clock } = state;
+  const { rows } = state;
   const mark = rows.mark(row);
-  prepareFire(state, fire, row, clock.elapsed - (clock.now - mark));
+  prepareFire(state, fire, row);
   fire.mark = mark;
   fire.number = rows.fires(row) + 1;
   if (rows.has(row, Flag.Deadline)) adoptDeadline(state, fire);
   rows.setPhase(row, Phase.Firing);
-  state.log.markDetected(fire, clock);
   return fire;
 }
 
 export function newCallFire(state: State, row: number, call: HeardCall, cause: number): Fire {
-  const fire = prepareFire(state, new Fire(), row, cause);
+  const fire = prepareFire(state, new Fire(), row);
+  setCause(fire, cause);
   fire.call = call;
   return fire;
 }

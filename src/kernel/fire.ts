@@ -1,7 +1,7 @@
 import type { CheckRun } from "./check.js";
 import type { Json, JsonObject } from "./json.js";
 import type { Scope } from "./path.js";
-import type { NamedTrigger } from "./trigger.js";
+import type { NamedTrigger, Program } from "./trigger.js";
 import type { FireFacts } from "./views.js";
 
 /** A successful call, as the triggers that it set off keep it. */
@@ -20,7 +20,7 @@ export const NO_TRIGGER: NamedTrigger = {
   id: "",
   when: { type: "time", at: null, after: null, every: null, unless: null },
   whenSource: "",
-  program: { actions: [], keepsResults: false, source: "" },
+  program: { actions: [], onlyCall: null, keepsResults: false, source: "" },
   barrier: null,
 };
 
@@ -29,13 +29,13 @@ export class Fire {
   row = 0;
   /** The trigger's row. It differs from `row` for a deadline of an `each` trigger. */
   owner = 0;
-  trigger: NamedTrigger = NO_TRIGGER;
+  program: Program = NO_TRIGGER.program;
   index = 0;
   /** From 1. */
   number = 0;
   /** NaN unless a mark set it off. */
   mark = Number.NaN;
-  /** The elapsed time that its delays count from. */
+  /** The elapsed time that its delays count from. NaN until `fixCause`, for a mark. */
   cause = Number.NaN;
   /** The elapsed time at which its present stretch of work was scheduled. */
   turn = Number.NaN;

@@ -21,7 +21,7 @@ export function stampMark(state: State, row: number, from: number): void {
   const end = spanEnd(offset, from);
   rows.setFlag(row, Flag.Anchored, true);
   rows.setMark(row, end > MAX_INSTANT ? Infinity : end);
-  state.note(Code.Anchored, rows.trigger(row), rows.mark(row), 0, anchor);
+  state.note(Code.Anchored, row, rows.mark(row), 0, anchor);
   if (state.clock.armed) resolveUntil(state, row);
   restartStream(state, row, every);
   queueMark(state, row);
@@ -55,7 +55,7 @@ export function addDeadline(state: State, owner: number, anchor: FireFacts, rank
   const row = rows.allocate(rows.trigger(owner), Phase.Armed);
   const unless = filter === null ? null : bindConditions(filter.where, { anchor });
   rows.setFlags(row, Flag.Deadline | Flag.AnchorFired);
-  rows.extra(row).deadline = { owner, anchor, unless };
+  rows.extra(row).deadline = { owner, rank, anchor, unless };
   queue.place(row, queue.orderOf(owner), rank);
   if (filter !== null && unless !== null) state.unlessRows.add(filter.tool, unless, row);
   const extra = rows.extra(owner);
@@ -68,7 +68,7 @@ function openDeadline(state: State, owner: number, anchor: FireFacts): void {
   const extra = state.rows.extra(owner);
   if ((extra.deadlines?.size ?? 0) >= LIMITS.backlog) {
     extra.failures += 1;
-    state.note(Code.Failed, state.rows.trigger(owner), 0, 0, `it is at the limit of ${LIMITS.backlog} open deadlines`);
+    state.note(Code.Failed, owner, 0, 0, `it is at the limit of ${LIMITS.backlog} open deadlines`);
     return;
   }
   extra.deadlinesOpened += 1;

@@ -1,6 +1,9 @@
-import { Place, type WaitTable, WaitWord } from "./wait-table.js";
+import { Place, WaitDouble, type WaitTable, WaitWord } from "./wait-table.js";
 
-/** A binary heap of rows, by instant and then by order. Its root is at index 1, and Infinity fills what is unused. */
+/**
+ * A binary heap of rows, by instant and then by order. Its root is at index 1, and Infinity fills what is unused.
+ * Its loops read the table directly: with a call in them, even one never made, the engine checks each array every time round.
+ */
 export class WaitHeap {
   size = 0;
   // Eight of each is the most that the engine allocates cheaply, and most worlds are small.
@@ -39,14 +42,15 @@ export class WaitHeap {
 
   private siftUp(row: number, from: number): number {
     const { times, rows, table } = this;
-    const { words } = table;
-    const at = table.at(row);
+    const { words, doubles } = table;
+    const at = doubles[row << 2] as number;
+    const tie = doubles[(row << 2) | WaitDouble.Tie] as number;
     let hole = from | 0;
     while (hole > 1) {
       const parent = hole >> 1;
       const parentAt = times[parent] as number;
       const parentRow = rows[parent] as number;
-      if (parentAt < at || (parentAt === at && table.compareTies(parentRow, row) < 0)) break;
+      if (parentAt < at || (parentAt === at && (doubles[(parentRow << 2) | WaitDouble.Tie] as number) < tie)) break;
       times[hole] = parentAt;
       rows[hole] = parentRow;
       words[(parentRow << 3) | WaitWord.Place] = hole;
@@ -58,20 +62,25 @@ export class WaitHeap {
     return hole;
   }
 
-  private siftDown(row: number, from: number): void {
+  siftDown(row: number, from: number): void {
     const { times, rows, table, size } = this;
-    const { words } = table;
-    const at = table.at(row);
+    const { words, doubles } = table;
+    const at = doubles[row << 2] as number;
+    const tie = doubles[(row << 2) | WaitDouble.Tie] as number;
     let hole = from | 0;
     for (let child = hole << 1; child <= size; child = hole << 1) {
       const leftAt = times[child] as number;
       const rightAt = times[child | 1] as number;
       // Which child is earlier is a coin toss, so it is worked out and not branched on.
       if (leftAt !== rightAt) child |= +(rightAt < leftAt);
-      else child |= +(table.compareTies(rows[child | 1] as number, rows[child] as number) < 0);
+      else
+        child |= +(
+          (doubles[((rows[child | 1] as number) << 2) | WaitDouble.Tie] as number) <
+          (doubles[((rows[child] as number) << 2) | WaitDouble.Tie] as number)
+        );
       const childAt = times[child] as number;
       const childRow = rows[child] as number;
-      if (at < childAt || (at === childAt && table.compareTies(row, childRow) < 0)) break;
+      if (at < childAt || (at === childAt && tie < (doubles[(childRow << 2) | WaitDouble.Tie] as number))) break;
       times[hole] = childAt;
       rows[hole] = childRow;
       words[(childRow << 3) | WaitWord.Place] = hole;

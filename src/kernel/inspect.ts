@@ -98,7 +98,7 @@ export function triggersState(state: State): TriggersState {
     },
     triggers: Array.from(state.rowsById.values(), (row) => triggerRow(state, row)),
     next_event_at: formatOrNull(nextEventAt(state) ?? Infinity),
-    events: state.log.read(0),
+    events: state.fullLog().read(0),
     events_dropped: state.log.dropped,
   };
 }
@@ -106,6 +106,7 @@ export function triggersState(state: State): TriggersState {
 /** The trigger with the most entries among those still kept after `afterSeq`. */
 export function busiestTrigger(state: State, afterSeq: number): string | null {
   const counts = new Map<string, number>();
-  for (const { trigger_id } of state.log.read(afterSeq)) counts.set(trigger_id, (counts.get(trigger_id) ?? 0) + 1);
+  for (const { trigger_id } of state.fullLog().read(afterSeq))
+    counts.set(trigger_id, (counts.get(trigger_id) ?? 0) + 1);
   return [...counts].sort(([, left], [, right]) => right - left)[0]?.[0] ?? null;
 }

@@ -222,16 +222,16 @@ export class Kernel {
   // The firing log.
 
   get lastSeq(): number {
-    return this.state.log.lastSeq;
+    return this.state.fullLog().lastSeq;
   }
 
   logEntries(afterSeq = 0): View.LogEntry[] {
-    return this.state.log.read(afterSeq);
+    return this.state.fullLog().read(afterSeq);
   }
 
   /** Pushes each entry onto `trace` as it is made. */
   traceInto(trace: Trace | null): void {
-    this.state.log.trace = trace;
+    this.state.fullLog().trace = trace;
   }
 
   busiestTrigger(afterSeq: number): string | null {

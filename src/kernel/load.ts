@@ -22,7 +22,7 @@ function loadWait(state: State, row: number, { mark, fire: saved }: SavedWait): 
     if (rows.phase(row) === Phase.Armed) queueMark(state, row);
     return;
   }
-  const fire = Object.assign(prepareFire(state, new Fire(), row, saved.cause), saved);
+  const fire = Object.assign(prepareFire(state, new Fire(), row), saved);
   const { deadline } = rows.extra(row);
   fire.results = saved.results && [...saved.results];
   fire.mark = mark ?? Number.NaN;

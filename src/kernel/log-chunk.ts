@@ -36,9 +36,9 @@ export class Chunk {
   }
 
   /** Gives where the new record's numbers start. */
-  add(code: Code, trigger: NamedTrigger): number {
+  add(code: Code, trigger: NamedTrigger, entries: number): number {
     const index = this.used++;
-    this.entries += 1;
+    this.entries += entries;
     this.triggers[index] = trigger;
     this.numbers[index << 2] = code;
     return index << 2;

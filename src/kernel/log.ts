@@ -31,8 +31,6 @@ export class FiringLog {
   private early: Chunk[] = [];
   private late: Chunk[] = [];
   private open = new Chunk(1, FIRST_CHUNK_RECORDS);
-  /** The row whose `detected` is the last entry, while that may still grow into a whole fire; else -1. */
-  private detectedRow = -1;
 
   get lastSeq(): number {
     return this.open.nextSeq - 1;
@@ -43,13 +41,13 @@ export class FiringLog {
   }
 
   append(code: Code, trigger: NamedTrigger, at: number, first: number, second: number, detail: Detail): void {
-    const chunk = this.chunkWithRoom();
-    const base = chunk.add(code, trigger);
+    if (this.open.used === this.open.capacity) this.turnOver(this.open.nextSeq);
+    const chunk = this.open;
+    const base = chunk.add(code, trigger, 1);
     chunk.numbers[base | Field.At] = at;
     chunk.numbers[base | Field.First] = first;
     chunk.numbers[base | Field.Second] = second;
     if (detail !== null) chunk.setLastDetail(detail);
-    this.detectedRow = -1;
     if (this.trace === null) return;
     const entry = formatEntry(this.lastSeq, code, trigger, at, first, second, detail);
     const traced: TracedEntry = { type: "log", at: Number.isNaN(at) ? null : at, entry };
@@ -58,32 +56,15 @@ export class FiringLog {
     this.trace.push(traced);
   }
 
-  markDetected(fire: Fire, clock: Clock): void {
-    if (this.trace !== null) {
-      this.append(Code.MarkDetected, fire.trigger, clock.now, fire.mark, 0, null);
-      return;
-    }
-    const chunk = this.chunkWithRoom();
-    const base = chunk.add(Code.MarkDetected, fire.trigger);
-    chunk.numbers[base | Field.At] = clock.now;
-    chunk.numbers[base | Field.First] = fire.mark;
-    this.detectedRow = fire.row;
-  }
-
-  /**
-   * Logs the `action_ok` and the `fired` of a fire of one action, by widening the record of its `detected`. It declines
-   * if another entry has come between, the clock has moved, or a trace wants the entries one by one.
-   */
-  completeFire(fire: Fire, clock: Clock): boolean {
+  /** The `detected`, `action_ok` and `fired` of a fire that began and ended now. Not for a log with a trace. */
+  appendWholeFire(trigger: NamedTrigger, fire: Fire, clock: Clock): void {
+    if (this.open.used === this.open.capacity) this.turnOver(this.open.nextSeq);
     const { open } = this;
-    if (this.detectedRow !== fire.row || fire.row !== fire.owner || this.trace !== null || !clock.armed) return false;
-    const base = (open.used - 1) << 2;
-    if (open.numbers[base | Field.At] !== clock.now) return false;
-    open.numbers[base | Field.Second] = fire.number;
-    open.numbers[base] = Code.WholeFire;
-    open.entries += 2;
-    this.detectedRow = -1;
-    return true;
+    const { numbers } = open;
+    const base = open.add(Code.WholeFire, trigger, 3);
+    numbers[base | Field.At] = clock.now;
+    numbers[base | Field.First] = fire.mark;
+    numbers[base | Field.Second] = fire.number;
   }
 
   /** The entries still kept that come after `afterSeq`. */
@@ -117,12 +98,8 @@ export class FiringLog {
     return log;
   }
 
-  private chunkWithRoom(): Chunk {
-    return this.open.used === this.open.capacity ? this.turnOver(this.open.nextSeq) : this.open;
-  }
-
   /** Starts the next chunk, in the memory of a dropped one where it can. */
-  private turnOver(nextSeq: number): Chunk {
+  private turnOver(nextSeq: number): void {
     const { open, late } = this;
     (open.firstSeq <= KEPT_FIRST ? this.early : late).push(open);
     let spare: Chunk | undefined;
@@ -131,6 +108,5 @@ export class FiringLog {
     this.open = reusable
       ? (spare as Chunk).restart(nextSeq)
       : new Chunk(nextSeq, Math.min(2 * open.capacity, CHUNK_RECORDS));
-    return this.open;
   }
 }

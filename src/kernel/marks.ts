@@ -14,6 +14,7 @@ export function timeWhen(state: State, row: number): TimeWhen {
 export function prepareRecurrence(state: State, row: number, every: Recurrence): void {
   const { rows } = state;
   const { interval } = every;
+  rows.setFlag(row, Flag.Recurs, true);
   if (every.count !== null) rows.setFlag(row, Flag.Counted, true);
   if (every.hours !== null || (interval.kind !== "fixed" && interval.kind !== "exp")) return;
   rows.setFlag(row, interval.kind === "fixed" ? Flag.FixedStep : Flag.ExponentialStep, true);
@@ -44,20 +45,15 @@ function markAfterBySpec(rows: Rows, row: number, from: number): number {
   return hours === null ? from + length : afterWorking(hours, from, length);
 }
 
-/** Moves the row's mark one interval on. */
-export function stepMark({ rows }: State, row: number): void {
-  const flags = rows.flags(row);
-  const from = rows.mark(row);
-  if (flags & Flag.FixedStep) rows.setMark(row, from + rows.step(row));
-  else if (flags & Flag.ExponentialStep)
-    rows.setMark(row, from + drawExponential(rows.words, rows.streamAt(row), rows.step(row)));
-  else rows.setMark(row, markAfterBySpec(rows, row, from));
+/** One interval on from `from`. It steps the trigger's random stream. */
+export function markAfter(rows: Rows, row: number, flags: number, from: number): number {
+  if ((flags & Flag.Stepped) === 0) return markAfterBySpec(rows, row, from);
+  const step = rows.step(row);
+  return from + (flags & Flag.FixedStep ? step : drawExponential(rows.words, rows.streamAt(row), step));
 }
 
-function markAfter(state: State, row: number, from: number): number {
-  state.rows.setMark(row, from);
-  stepMark(state, row);
-  return state.rows.mark(row);
+function stepFromT0({ rows, clock }: State, row: number): number {
+  return markAfter(rows, row, rows.flags(row), clock.t0);
 }
 
 /** Makes the queue agree with an armed row's mark. */
@@ -91,7 +87,7 @@ function workingTimeBetween(hours: Calendar, from: number, to: number): number {
 function markInPhase(state: State, row: number, { interval, hours }: Recurrence, start: number): number {
   const { t0 } = state.clock;
   if (interval.kind === "daily") return interval.daily.next(t0 - 1);
-  if (interval.kind !== "fixed") return markAfter(state, row, t0);
+  if (interval.kind !== "fixed") return stepFromT0(state, row);
   const step = BigInt(interval.micros);
   // Two instants can be further apart than a double counts exactly.
   const passed = hours === null ? BigInt(t0) - BigInt(start) : BigInt(workingTimeBetween(hours, start, t0));
@@ -103,11 +99,11 @@ function markInPhase(state: State, row: number, { interval, hours }: Recurrence,
 function firstMark(state: State, row: number, rearmed: boolean): number {
   const { at, every } = timeWhen(state, row);
   const { t0 } = state.clock;
-  if (at === null) return markAfter(state, row, t0);
+  if (at === null) return stepFromT0(state, row);
   const start = resolveMoment(at, t0);
   if (!rearmed || every === null || at.relative || start > t0) return start;
   const mark = start === t0 ? start : markInPhase(state, row, every, start);
-  return mark === t0 && state.rows.lastMark(row) === t0 ? markAfter(state, row, t0) : mark;
+  return mark === t0 && state.rows.lastMark(row) === t0 ? stepFromT0(state, row) : mark;
 }
 
 /** An armed trigger without `after` takes its first mark from the present t0. */
@@ -115,7 +111,7 @@ export function anchorToT0(state: State, row: number): void {
   const { rows } = state;
   const rearmed = rows.has(row, Flag.Anchored);
   const dropped = rows.mark(row) <= rows.until(row) ? rows.mark(row) : Infinity;
-  if (rearmed) state.note(Code.Reanchored, rows.trigger(row), state.clock.generation, dropped);
+  if (rearmed) state.note(Code.Reanchored, row, state.clock.generation, dropped);
   rows.setFlag(row, Flag.Anchored, true);
   resolveUntil(state, row);
   restartStream(state, row, timeWhen(state, row).every);

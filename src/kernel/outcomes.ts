@@ -3,7 +3,7 @@ import { InputError } from "../time/index.js";
 import { actionDone, nextAction } from "./actions.js";
 import { answerCheck, type CheckRun } from "./check.js";
 import type { Fire, HeardCall } from "./fire.js";
-import { actionFailed, stateCheckMissed } from "./fire-end.js";
+import { actionFailed, closeFire, stateCheckMissed } from "./fire-end.js";
 import { copyJson, type Json, readResult } from "./json.js";
 import { Code } from "./log-format.js";
 import { Flag, Phase } from "./rows.js";
@@ -45,14 +45,14 @@ function stateCheckHeld(state: State, fire: Fire): void {
   const { tool, role } = fire.call as HeardCall;
   state.rows.setPhase(fire.row, Phase.Firing);
   state.rows.setFlag(fire.row, Flag.CheckAgain, false);
-  state.note(Code.CallDetected, fire.trigger, 0, 0, { tool, role });
+  state.note(Code.CallDetected, fire.row, 0, 0, { tool, role });
   fire.cause = state.clock.elapsed;
 }
 
 function verified(state: State, fire: Fire, held: boolean, reason: string | null): void {
-  state.note(held ? Code.VerifyOk : Code.VerifyFailed, fire.trigger, fire.index);
+  state.note(held ? Code.VerifyOk : Code.VerifyFailed, fire.row, fire.index);
   if (held) nextAction(state, fire);
-  else if (fire.trigger.program.actions[fire.index]?.type === "nl" && !fire.resent) fire.resent = true;
+  else if (fire.program.actions[fire.index]?.type === "nl" && !fire.resent) fire.resent = true;
   else actionFailed(state, fire, reason === null ? "its verify did not hold" : `its verify broke: ${reason}`);
 }
 
@@ -69,19 +69,31 @@ function checkAnswered(state: State, fire: Fire, check: CheckRun, value: unknown
 }
 
 export function effectSucceeded(state: State, ticket: number, value: unknown): void {
+  const { fire, rows, clock } = state;
+  // Nothing has happened since the fire began, and nothing reads its result: the row alone has all that its end needs.
+  if (state.unloggedAt === clock.now && fire.ticket === ticket && !rows.has(fire.row, Flag.Followed | Flag.Deadline)) {
+    state.unloggedAt = Number.NaN;
+    state.log.appendWholeFire(rows.trigger(fire.row), fire, clock);
+    closeFire(state, fire);
+  } else {
+    takeAnswer(state, ticket, value);
+  }
+}
+
+function takeAnswer(state: State, ticket: number, value: unknown): void {
   const fire = claim(state, ticket);
   if (fire === null) return;
   if (fire.check !== null) {
     checkAnswered(state, fire, fire.check, value);
     return;
   }
-  if (fire.trigger.program.keepsResults || state.log.trace !== null || state.rows.has(fire.owner, Flag.Followed)) {
+  if (fire.program.keepsResults || state.log.trace !== null || state.rows.has(fire.owner, Flag.Followed)) {
     keepResult(fire, value);
   }
   // An executor's answer arrives outside the lane, so what follows it waits for its turn.
   const outsideLane = fire !== state.fire;
   actionDone(state, fire);
-  if (outsideLane && fire.index < fire.trigger.program.actions.length) park(state, fire, "turn");
+  if (outsideLane && fire.index < fire.program.actions.length) park(state, fire, "turn");
 }
 
 /** `answered` is true for an error result, and false when no answer came at all. */

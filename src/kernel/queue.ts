@@ -1,11 +1,11 @@
 import { WaitHeap } from "./heap.js";
-import { Place, WaitDouble, WaitTable, WaitWord } from "./wait-table.js";
+import { Place, WaitDouble, WaitTable } from "./wait-table.js";
 import { WaitWheel } from "./wheel.js";
 
 /** Below this many waits the heap alone is quicker. */
 const FEWEST_FOR_WHEEL = 32;
 /** A bucket is made wide enough for about this many waits. */
-const WAITS_A_BUCKET = 2;
+const WAITS_A_BUCKET = 3;
 const CROWDED_HEAP = 16;
 
 /**
@@ -32,20 +32,17 @@ export class WaitQueue {
   place(row: number, order: number, rank: number): void {
     const { table } = this;
     table.reserve(row);
-    table.words[row * WaitWord.PerRow + WaitWord.Order] = order;
-    table.doubles[row * WaitDouble.PerRow + WaitDouble.Rank] = rank;
+    // The rank goes in the bits that the order leaves free in a double, so one comparison settles a tie.
+    table.doubles[row * WaitDouble.PerRow + WaitDouble.Tie] =
+      rank === 0 ? order : order + rank * 2 ** (-21 - Math.clz32(order));
   }
 
   orderOf(row: number): number {
-    return this.table.order(row);
-  }
-
-  rankOf(row: number): number {
-    return this.table.rank(row);
+    return Math.floor(this.table.tie(row));
   }
 
   compareTies(left: number, right: number): number {
-    return this.table.compareTies(left, right);
+    return this.table.tie(left) - this.table.tie(right);
   }
 
   /** Infinity if the row is not waiting. */
@@ -89,31 +86,37 @@ export class WaitQueue {
   private refile(row: number): void {
     const { table, heap, wheel } = this;
     const place = table.place(row);
-    if (place === Place.Wheel) wheel?.remove(row);
-    if (wheel !== null && table.at(row) >= wheel.horizon) {
-      if (place > 0) heap.remove(row, place);
-      wheel.add(row);
-    } else if (place > 0) {
-      heap.update(row, place);
+    if (wheel === null || table.at(row) < wheel.horizon) {
+      if (place === 1) heap.siftDown(row, 1);
+      else this.moveIntoHeap(row, place);
     } else {
-      heap.add(row);
+      if (place > 0) heap.remove(row, place);
+      else if (place === Place.Wheel) wheel.remove(row);
+      wheel.add(row);
     }
     this.findHead(place === 1);
   }
 
+  private moveIntoHeap(row: number, place: number): void {
+    if (place === Place.Wheel) this.wheel?.remove(row);
+    if (place > 0) this.heap.update(row, place);
+    else this.heap.add(row);
+  }
+
   private findHead(headMoved: boolean): void {
-    const { heap, wheel } = this;
-    let strain = 0;
-    if (wheel !== null) {
-      if (heap.size === 0 && wheel.size > 0 && !wheel.turnInto(heap)) this.layOut(2 * wheel.width);
-      strain = wheel.wasted;
-    }
-    if (headMoved) {
-      if (heap.size > CROWDED_HEAP) this.crowdedTurns += 1;
-      if (++this.turns + strain >= this.reviewAt) this.review();
-    }
+    const { heap } = this;
+    if (heap.size === 0) this.refill();
+    else if (heap.size > CROWDED_HEAP && headMoved) this.crowdedTurns += 1;
+    if (headMoved && ++this.turns >= this.reviewAt) this.review();
     this.headAt = heap.times[1] as number;
     this.headRow = heap.rows[1] as number;
+  }
+
+  private refill(): void {
+    const { wheel } = this;
+    if (wheel === null || wheel.size === 0) return;
+    if (!wheel.turnInto(this.heap)) this.layOut(2 * wheel.width);
+    else if (wheel.wasted > 4 * this.reviewAt) this.reviewAt = 0;
   }
 
   /** It comes only after work of the order of the queue's size, which pays for laying out again. */

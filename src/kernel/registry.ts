@@ -27,7 +27,7 @@ export function register(state: State, { triggers, watchRoles, executors }: Regi
     if (state.rowsById.has(id)) return;
     const row = addRow(state, id, trigger, ++state.lastOrder);
     const { when } = trigger;
-    state.note(Code.Added, state.rows.trigger(row));
+    state.note(Code.Added, row);
     listen(state, row);
     if (when.type !== "time") return;
     if (when.after !== null) attachFollowUp(state, row, when.after);
@@ -46,7 +46,7 @@ export function remove(state: State, ids: readonly string[]): string[] {
   return ids.filter((id) => {
     const row = state.rowsById.get(id);
     if (row === undefined) return false;
-    state.note(Code.Removed, state.rows.trigger(row));
+    state.note(Code.Removed, row);
     drop(state, id, row);
     return true;
   });

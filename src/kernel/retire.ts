@@ -8,13 +8,14 @@ import { Lane, type State } from "./state.js";
 
 export function releaseHold(state: State, fire: Fire): void {
   const waitingFor = state.holds.get(fire.hold);
-  if (waitingFor?.delete(fire.trigger.id) && waitingFor.size === 0) state.holds.delete(fire.hold);
+  if (waitingFor?.delete(state.rows.id(fire.row)) && waitingFor.size === 0) state.holds.delete(fire.hold);
 }
 
 /** Drops a row's wait, fire and queued calls. An outcome that still arrives finds no ticket. */
 function dropWork(state: State, row: number): void {
   state.queue.delete(row);
   if (state.lane !== Lane.Free && state.fire.row === row) {
+    state.fullLog();
     releaseHold(state, state.fire);
     state.lane = Lane.Free;
     state.fire = new Fire();
@@ -55,7 +56,7 @@ export function cancelFollowers(state: State, anchor: string): void {
       // An `each` trigger may have deadlines, or fires, from an earlier anchor of the same id.
       if (state.rows.extras[row]?.deadlinesOpened) continue;
       retire(state, row, Phase.Cancelled);
-      state.note(Code.Cancelled, state.rows.trigger(row), Number.NaN, 0, id);
+      state.note(Code.Cancelled, row, Number.NaN, 0, id);
       ended.push(state.rows.id(row));
     }
   }

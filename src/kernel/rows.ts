@@ -1,7 +1,7 @@
 import { MAX_INSTANT } from "../time/index.js";
 import type { Fire } from "./fire.js";
 import type { Condition } from "./predicate.js";
-import type { NamedTrigger } from "./trigger.js";
+import type { NamedTrigger, Program } from "./trigger.js";
 import type { FireFacts } from "./views.js";
 
 export const enum Phase {
@@ -37,6 +37,8 @@ export const enum Flag {
   CheckAgain = 128,
   /** A follow-up whose anchor has fired. It has a mark too, unless the clock has been unarmed ever since. */
   AnchorFired = 256,
+  /** It has `every`. */
+  Recurs = 512,
   Stepped = FixedStep | ExponentialStep,
   /** The end of a fire has more to do than take the next mark. */
   Involved = Counted | ReanchorAfterFire | Followed,
@@ -44,6 +46,8 @@ export const enum Flag {
 
 export interface Deadline {
   readonly owner: number;
+  /** Counts the deadlines of its trigger from 1. */
+  readonly rank: number;
   readonly anchor: FireFacts;
   /** The owner's `unless`, with the anchor's values filled in. */
   readonly unless: readonly Condition[] | null;
@@ -107,7 +111,8 @@ const FIRST_CAPACITY = 8;
 
 /** The mutable state of every trigger, open deadline and scheduled check, by row number. */
 export class Rows {
-  readonly triggers: (NamedTrigger | null)[] = [];
+  /** Each row's trigger, with its id and program beside it: a fire then need not fetch the spec from memory. */
+  private readonly specs: (NamedTrigger | Program | string | null)[] = [];
   readonly extras: (Extra | null)[] = [];
   /** When the first successful fire ended; NaN before that, and from an unarmed fire until the next arm. */
   readonly firstEnds: number[] = [];
@@ -116,13 +121,13 @@ export class Rows {
   private readonly free: number[] = [];
 
   get size(): number {
-    return this.triggers.length;
+    return this.extras.length;
   }
 
   allocate(trigger: NamedTrigger | null, phase: Phase): number {
     const row = this.free.pop() ?? this.size;
     if (row << Shift.Doubles === this.doubles.length) this.grow();
-    this.triggers[row] = trigger;
+    this.setTrigger(row, trigger);
     this.extras[row] = null;
     this.firstEnds[row] = Number.NaN;
     this.setPhase(row, phase);
@@ -135,18 +140,22 @@ export class Rows {
   }
 
   release(row: number): void {
-    this.triggers[row] = null;
+    this.setTrigger(row, null);
     this.extras[row] = null;
     this.setPhase(row, Phase.Free);
     this.free.push(row);
   }
 
   id(row: number): string {
-    return this.trigger(row).id;
+    return this.specs[3 * row + 1] as string;
   }
 
   trigger(row: number): NamedTrigger {
-    return this.triggers[row] as NamedTrigger;
+    return this.specs[3 * row] as NamedTrigger;
+  }
+
+  program(row: number): Program {
+    return this.specs[3 * row + 2] as Program;
   }
 
   extra(row: number): Extra {
@@ -170,7 +179,7 @@ export class Rows {
     this.words[(row << Shift.Words) | Word.Flags] = flags;
   }
 
-  has(row: number, flag: Flag): boolean {
+  has(row: number, flag: number): boolean {
     return (this.flags(row) & flag) !== 0;
   }
 
@@ -223,6 +232,12 @@ export class Rows {
   /** Where the stream of a random recurrence starts in `words`. */
   streamAt(row: number): number {
     return (row << Shift.Words) | Word.Stream;
+  }
+
+  private setTrigger(row: number, trigger: NamedTrigger | null): void {
+    this.specs[3 * row] = trigger;
+    this.specs[3 * row + 1] = trigger?.id ?? null;
+    this.specs[3 * row + 2] = trigger?.program ?? null;
   }
 
   private grow(): void {

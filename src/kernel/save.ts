@@ -74,7 +74,7 @@ function saveTrigger(state: State, row: number): SavedTrigger<Trigger> {
       : [],
     deadlines: extra?.deadlines
       ? Array.from(extra.deadlines, (deadline) => ({
-          rank: queue.rankOf(deadline),
+          rank: (rows.extra(deadline).deadline as Deadline).rank,
           anchored: rows.has(deadline, Flag.Anchored),
           anchor: (rows.extra(deadline).deadline as Deadline).anchor,
           ...saveWait(state, deadline),

@@ -2,12 +2,12 @@ import { CallIndex } from "./call-index.js";
 import { Clock } from "./clock.js";
 import { Fire } from "./fire.js";
 import type { FiringLog } from "./log.js";
-import type { Code, Detail } from "./log-format.js";
+import { Code, type Detail } from "./log-format.js";
 import { Mailbox } from "./mailbox.js";
 import { WaitQueue } from "./queue.js";
 import { RoleRules } from "./roles.js";
 import { Rows } from "./rows.js";
-import type { ExecutorSpec, NamedTrigger } from "./trigger.js";
+import type { ExecutorSpec } from "./trigger.js";
 
 /** Tool calls go one at a time, so at most one fire is working. */
 export const enum Lane {
@@ -29,7 +29,10 @@ export class State {
   readonly rows = new Rows();
   readonly roles = new RoleRules();
   readonly mailbox = new Mailbox();
+  /** Write to it through `note`, and read it through `fullLog`. */
   log: FiringLog;
+  /** When the working fire began, if its `detected` is still to be logged; else NaN. */
+  unloggedAt = Number.NaN;
 
   lane = Lane.Free;
   /** The working fire. While the lane is free it is a spare, which the next mark uses. */
@@ -65,8 +68,16 @@ export class State {
     this.dryRun = dryRun;
   }
 
-  note(code: Code, trigger: NamedTrigger, first = 0, second = 0, detail: Detail = null): void {
-    this.log.append(code, trigger, this.clock.stamp, first, second, detail);
+  note(code: Code, row: number, first = 0, second = 0, detail: Detail = null): void {
+    this.fullLog().append(code, this.rows.trigger(row), this.clock.stamp, first, second, detail);
+  }
+
+  fullLog(): FiringLog {
+    const { log, fire, unloggedAt } = this;
+    if (Number.isNaN(unloggedAt)) return log;
+    this.unloggedAt = Number.NaN;
+    log.append(Code.MarkDetected, this.rows.trigger(fire.row), unloggedAt, fire.mark, 0, null);
+    return log;
   }
 
   /** Tickets wrap round, to stay small integers. By then the effect that had one is long over. */

@@ -125,6 +125,8 @@ export type Action = ToolAction | InstructionAction | PermissionAction | NotifyA
 /** A list of actions. Triggers with equal lists share one. */
 export interface Program {
   readonly actions: readonly Action[];
+  /** Its one action, if that is a call with no delay, template or verify: the commonest list by far. */
+  readonly onlyCall: ToolAction | null;
   /** A template reads results, or a fire can wait long enough for an `each` trigger to arrive and read them. */
   readonly keepsResults: boolean;
   /** The list as JSON text. */

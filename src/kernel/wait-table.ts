@@ -1,12 +1,12 @@
-/** An entry is 32 bytes: two doubles, then four words. */
+/** An entry is 32 bytes: two doubles, then three words and a gap. */
 export const enum WaitDouble {
   At = 0,
-  Rank = 1,
+  /** Of two rows that wait for one instant, the lower goes first. */
+  Tie = 1,
   PerRow = 4,
 }
 
 export const enum WaitWord {
-  Order = 4,
   /** Its index in the heap, from 1, or a `Place`. */
   Place = 5,
   Next = 6,
@@ -43,16 +43,7 @@ export class WaitTable {
     return this.words[(row << 3) | WaitWord.Place] as number;
   }
 
-  order(row: number): number {
-    return this.words[(row << 3) | WaitWord.Order] as number;
-  }
-
-  rank(row: number): number {
-    return this.doubles[(row << 2) | WaitDouble.Rank] as number;
-  }
-
-  /** Negative if `left` goes first when both wait for one instant. */
-  compareTies(left: number, right: number): number {
-    return this.order(left) - this.order(right) || this.rank(left) - this.rank(right);
+  tie(row: number): number {
+    return this.doubles[(row << 2) | WaitDouble.Tie] as number;
   }
 }

@@ -7,21 +7,29 @@ import { spanEnd } from "./span.js";
 import { Lane, type State } from "./state.js";
 import type { Action, Delay } from "./trigger.js";
 
-/** Readies a fire, new or spare, to start a row's actions. `cause` is in elapsed time. */
-export function prepareFire(state: State, fire: Fire, row: number, cause: number): Fire {
+/** Readies a fire, new or spare, to start a row's actions. */
+export function prepareFire(state: State, fire: Fire, row: number): Fire {
   fire.row = row;
   fire.owner = row;
-  fire.trigger = state.rows.trigger(row);
+  fire.program = state.rows.program(row);
   fire.index = 0;
+  return fire;
+}
+
+/** `cause` is in elapsed time. */
+export function setCause(fire: Fire, cause: number): void {
   fire.cause = cause;
   fire.turn = cause;
-  fire.results = null;
-  return fire;
+}
+
+/** Most fires never wait, so a mark becomes a cause only when one does, or before the clock's terms change. */
+export function fixCause({ clock }: State, fire: Fire): void {
+  if (Number.isNaN(fire.cause)) setCause(fire, clock.elapsed - (clock.now - fire.mark));
 }
 
 /** The instant from which the present action's executor is at work: now, if it has no hours or they are open. */
 export function nextOpening(state: State, fire: Fire): number {
-  const action = fire.trigger.program.actions[fire.index] as Action;
+  const action = fire.program.actions[fire.index] as Action;
   const hours = action.type === "nl" ? state.executors.get(action.executor)?.hours : null;
   return hours && state.clock.armed ? hours.nextOpen(state.clock.now) : state.clock.now;
 }
@@ -35,6 +43,7 @@ export function queueFire(state: State, fire: Fire): void {
 }
 
 export function park(state: State, fire: Fire, wait: Wait): void {
+  fixCause(state, fire);
   fire.wait = wait;
   state.rows.extra(fire.row).parked = fire;
   queueFire(state, fire);
@@ -52,15 +61,19 @@ function delayLength(state: State, fire: Fire, delay: Delay): number {
   const streams = state.rows.extra(fire.owner).delayStreams;
   const stream =
     streams[fire.index] ??
-    newStream(state.seed, delay.seed === null ? `delay:${fire.index}:${fire.trigger.id}` : `seed:${delay.seed}`);
+    newStream(
+      state.seed,
+      delay.seed === null ? `delay:${fire.index}:${state.rows.id(fire.row)}` : `seed:${delay.seed}`,
+    );
   streams[fire.index] = stream;
   return draw(stream, 0, delay.distribution);
 }
 
 /** Even an overdue delay goes through the queue, to take its turn by its own instant. */
 export function startDelay(state: State, fire: Fire, delay: Delay): void {
+  fixCause(state, fire);
   const length = Math.min(delayLength(state, fire, delay), MAX_DURATION);
-  state.note(Code.Delayed, fire.trigger, fire.index, length);
+  state.note(Code.Delayed, fire.row, fire.index, length);
   fire.delayed = true;
   fire.turn = fire.cause + length;
   park(state, fire, "delay");
@@ -70,7 +83,7 @@ export function startDelay(state: State, fire: Fire, delay: Delay): void {
 export function deferIfClosed(state: State, fire: Fire): boolean {
   const opening = nextOpening(state, fire);
   if (opening === state.clock.now) return false;
-  state.note(Code.Deferred, fire.trigger, fire.index, opening);
+  state.note(Code.Deferred, fire.row, fire.index, opening);
   park(state, fire, "opening");
   return true;
 }

@@ -66,12 +66,15 @@ export class WaitWheel {
     let bucket = (horizon * this.perWidth) & mask;
     for (let left = mask; left >= 0 && heap.size === 0; left--) {
       horizon += width;
-      for (let row = heads[bucket] as number; row !== Link.None; ) {
+      let row = heads[bucket] as number;
+      heads[bucket] = Link.None;
+      while (row !== Link.None) {
         const next = table.words[(row << 3) | WaitWord.Next] as number;
+        this.size -= 1;
         if (table.at(row) < horizon) {
-          this.remove(row);
           heap.add(row);
         } else {
+          this.add(row);
           this.wasted += 1;
         }
         row = next;

@@ -12,7 +12,7 @@ import {
 import type { ActionCallEvent } from "./events.js";
 import { copyArguments, invoke, resultOf, runTool } from "./invoke.js";
 import type { Parts } from "./parts.js";
-import type { Outcome } from "./reply.js";
+import { isThenable, type Outcome, returned } from "./reply.js";
 import { noSuchTool } from "./toolbox.js";
 import type { ToolResult } from "./types.js";
 
@@ -23,7 +23,7 @@ interface OnBehalf {
   readonly as: string | null;
 }
 
-function startCall(parts: Parts, behalf: OnBehalf, name: string, args: JsonObject): Outcome | Promise<unknown> {
+function startCall(parts: Parts, behalf: OnBehalf, name: string, args: JsonObject): unknown {
   const tool = parts.toolbox.find(name);
   if (tool === undefined) return noSuchTool(name);
   return runTool(tool, args, {
@@ -74,7 +74,7 @@ function finish(parts: Parts, effect: ToolEffect, sent: JsonObject | null, outco
   else parts.kernel.succeed(effect.ticket, outcome.value);
 }
 
-function finishLater(parts: Parts, effect: ToolEffect, sent: JsonObject | null, answer: Promise<unknown>): void {
+function finishLater(parts: Parts, effect: ToolEffect, sent: JsonObject | null, answer: PromiseLike<unknown>): void {
   parts.limits.watch(answer, effect.tool, parts.toolSeconds, (outcome) => {
     parts.driver.readRealTime();
     finish(parts, effect, sent, outcome);
@@ -86,8 +86,9 @@ export function performToolCall(parts: Parts, effect: ToolEffect): void {
   // The tool may change its arguments, and a listener should see them as they were sent.
   const sent = parts.stream.heard ? (asJson(effect.args) as JsonObject) : null;
   const started = startCall(parts, effect, effect.tool, effect.args);
-  if (started instanceof Promise) finishLater(parts, effect, sent, started);
-  else finish(parts, effect, sent, started);
+  if (sent === null && typeof started !== "object") parts.kernel.succeed(effect.ticket, started);
+  else if (isThenable(started)) finishLater(parts, effect, sent, started);
+  else finish(parts, effect, sent, returned(started));
 }
 
 export async function readCheck(parts: Parts, check: Check): Promise<boolean> {

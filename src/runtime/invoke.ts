@@ -4,11 +4,10 @@ import type { Parts } from "./parts.js";
 import { isThenable, type Outcome, RelayedReply, returned, thrown, unanswered } from "./reply.js";
 import type { Tool, ToolContext, ToolResult } from "./types.js";
 
-/** Runs a tool. Gives its outcome, or the promise that it returned. */
-export function runTool(tool: Tool, args: JsonObject, context: ToolContext): Outcome | Promise<unknown> {
+/** Gives what the tool returned. A throw comes back as a `Failure`. */
+export function runTool(tool: Tool, args: JsonObject, context: ToolContext): unknown {
   try {
-    const value = tool.run(args, context);
-    return isThenable(value) ? Promise.resolve(value) : returned(value);
+    return tool.run(args, context);
   } catch (error) {
     return thrown(error);
   }
@@ -18,10 +17,10 @@ export function runTool(tool: Tool, args: JsonObject, context: ToolContext): Out
 export function invoke<T>(
   { limits, toolSeconds }: Parts,
   name: string,
-  started: Outcome | Promise<unknown>,
+  started: unknown,
   finish: (outcome: Outcome) => T | Promise<T>,
 ): T | Promise<T> {
-  if (!(started instanceof Promise)) return finish(started);
+  if (!isThenable(started)) return finish(returned(started));
   return new Promise((resolve, reject) => {
     limits.watch(started, name, toolSeconds, (outcome) => {
       try {

@@ -10,6 +10,18 @@ export interface Outcome {
   readonly native?: JsonObject;
 }
 
+/** An outcome that can stand in for a tool's return value, and be told apart from one. */
+class Failure implements Outcome {
+  readonly isError = true;
+  readonly value: string;
+  readonly failure?: CallFailure;
+
+  constructor(reason: string, failure?: CallFailure) {
+    this.value = reason;
+    if (failure !== undefined) this.failure = failure;
+  }
+}
+
 export interface RelayedReplyFields {
   isError: boolean;
   /** What triggers read. */
@@ -40,13 +52,13 @@ export function isThenable(value: unknown): value is PromiseLike<unknown> {
 }
 
 export function returned(value: unknown): Outcome {
-  return value instanceof RelayedReply ? value : { isError: false, value };
+  return value instanceof RelayedReply || value instanceof Failure ? value : { isError: false, value };
 }
 
 export function thrown(error: unknown): Outcome {
-  return { isError: true, value: messageOf(error) };
+  return new Failure(messageOf(error));
 }
 
 export function unanswered(failure: CallFailure, reason: string): Outcome {
-  return { isError: true, value: reason, failure };
+  return new Failure(reason, failure);
 }

@@ -130,5 +130,12 @@ function compileAction(form: ActionForm, index: number, { call, anchor }: Readab
 export function compileProgram(forms: ActionForm[], source: string, readable: Readable): Program {
   const actions = forms.map((form, index) => within([index], () => compileAction(form, index, readable)));
   const waitsAfterAResult = actions.some(({ type, delay }, index) => index > 0 && (delay !== null || type === "nl"));
-  return { actions, keepsResults: waitsAfterAResult || source.includes("${fire.results"), source };
+  const [first] = actions;
+  const isDirect = first?.type === "tool" && first.delay === null && first.verify === null && first.flatArgs !== null;
+  return {
+    actions,
+    onlyCall: isDirect && actions.length === 1 ? first : null,
+    keepsResults: waitsAfterAResult || source.includes("${fire.results"),
+    source,
+  };
 }
