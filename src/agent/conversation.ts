@@ -10,7 +10,7 @@ import { isBlank, toParts } from "./parts.js";
 import { RoleTools } from "./role-tools.js";
 import { Scene } from "./scene.js";
 import { Speaker } from "./speaker.js";
-import { chargeFor, checkThinkTime } from "./think-time.js";
+import { checkThinkTime, MeasuredTools, think } from "./think-time.js";
 import { captureTriggerState } from "./trigger-state.js";
 import { LentTools } from "./turn-tools.js";
 import type { ConversationOptions, ConversationResult, Message, Part, UserAnswer } from "./types.js";
@@ -51,7 +51,7 @@ class Conversation {
   private readonly hooks: (ClockHook | ModuleHook)[];
   private readonly tools: RoleTools;
   private readonly messages: Message[] = [];
-  /** A reply that is recorded once its think time has passed, or the conversation has broken. */
+  /** A reply that is recorded once its time is known, or the conversation has broken. */
   private heldReply: Part[] | undefined;
   private envClock: EnvClock[] = [];
 
@@ -157,25 +157,21 @@ class Conversation {
 
   private async getReply(parts: Part[]): Promise<Part[]> {
     const { scene, timeoutSeconds } = this;
-    const { thinkTime } = scene.options;
-    const tools = new LentTools(this.tools);
-    const startedMs = thinkTime === "measured" ? performance.now() : 0;
-    const reply = await this.agent.ask({ number: scene.turn, parts, now: scene.now, tools, timeoutSeconds });
+    const { turn: number, now, options } = scene;
+    const { thinkTime = 0 } = options;
+    const charge = typeof thinkTime === "function" ? thinkTime(number, (micros) => think(scene, micros)) : thinkTime;
+    // An agent thinks before it acts, so the charge delays its reaction to what woke it.
+    if (charge !== "measured" && charge > 0) await think(scene, charge);
+    const measured = charge === "measured" ? new MeasuredTools(scene, this.tools) : undefined;
+    const tools = new LentTools(measured ?? this.tools);
+    const reply = await this.agent.ask({ number, parts, now, tools, timeoutSeconds });
     this.heldReply = reply;
-    if (thinkTime) await this.think(chargeFor(thinkTime, scene.turn, performance.now() - startedMs - tools.waitedMs));
+    if (measured) await measured.charge();
     scene.readings = await this.readClocks();
     this.stamp(scene.readings);
     this.heldReply = undefined;
     this.record("agent", reply);
     return reply;
-  }
-
-  private async think(micros: number): Promise<void> {
-    const { scene } = this;
-    const view = await scene.settle();
-    if (view.clock === null || !scene.canMove(view)) return;
-    scene.emit({ type: "think", micros });
-    await scene.wait({ until: Math.min(view.clock.now + micros, scene.endFrom(view.clock.t0)) }, view);
   }
 
   /** The first hook to decide does. Null if none does on the last turn, when the user is not asked. */

@@ -1,5 +1,10 @@
 import { z } from "zod";
-import { InputError, messageOf, parseDuration, quote } from "../time/index.js";
+import type { JsonObject } from "../kernel/index.js";
+import type { ToolListing, ToolResult } from "../runtime/index.js";
+import { InputError, MILLISECOND, messageOf, parseDuration, quote } from "../time/index.js";
+import type { Scene } from "./scene.js";
+import { Stopwatch } from "./timer.js";
+import type { ToolSource } from "./turn-tools.js";
 import type { ThinkTime } from "./types.js";
 
 /** `measured`, or a duration. */
@@ -18,8 +23,64 @@ export function checkThinkTime(thinkTime: ThinkTime): void {
   throw new InputError(`thinkTime must be a whole number of microseconds or "measured", got ${quote(thinkTime)}`);
 }
 
-/** In microseconds. */
-export function chargeFor(thinkTime: ThinkTime, turn: number, realMs: number): number {
-  if (thinkTime === "measured") return Math.round(realMs * 1000);
-  return typeof thinkTime === "function" ? thinkTime(turn) : thinkTime;
+/** Runs the world for as long as the agent thinks, or to the end. */
+export async function think(scene: Scene, micros: number): Promise<void> {
+  if (micros <= 0) return;
+  const view = await scene.settle();
+  if (view.clock === null || !scene.canMove(view)) return;
+  scene.emit({ type: "think", micros });
+  await scene.wait({ until: Math.min(view.clock.now + micros, scene.endFrom(view.clock.t0)) }, view);
+}
+
+/** The tools of a measured turn. Its real time is charged as it goes, so each call lands as late as it was made. */
+export class MeasuredTools implements ToolSource {
+  private readonly scene: Scene;
+  private readonly source: ToolSource;
+  private readonly charges = new Stopwatch();
+  private chargedUpToMs: number;
+  private charging: Promise<void> = Promise.resolve();
+  private outstanding = 0;
+
+  constructor(scene: Scene, source: ToolSource) {
+    this.scene = scene;
+    this.source = source;
+    this.chargedUpToMs = this.ownTimeMs;
+  }
+
+  get waitedMs(): number {
+    return (this.source.waitedMs ?? 0) + this.charges.elapsedMs;
+  }
+
+  list(): ToolListing[] {
+    return this.source.list();
+  }
+
+  async callTool(tool: string, args: JsonObject): Promise<ToolResult> {
+    // The clock cannot move under a call, so calls that overlap share an instant.
+    if (this.outstanding++ === 0) this.charging = this.charge();
+    try {
+      await this.charging;
+      return await this.source.callTool(tool, args);
+    } finally {
+      this.outstanding--;
+    }
+  }
+
+  /** A wait that is queued behind a charge can be stopped only once it has begun. */
+  stopWaiting(): void {
+    const stop = (): void => this.source.stopWaiting?.();
+    this.charging.then(stop, stop);
+  }
+
+  /** Charges the real time since the last charge. */
+  charge(): Promise<void> {
+    const sinceMs = this.chargedUpToMs;
+    this.chargedUpToMs = this.ownTimeMs;
+    return this.charges.time(() => think(this.scene, Math.round((this.chargedUpToMs - sinceMs) * MILLISECOND)));
+  }
+
+  /** A real clock that stands still while the agent waits for the simulated one. */
+  private get ownTimeMs(): number {
+    return performance.now() - this.waitedMs;
+  }
 }

@@ -108,8 +108,14 @@ export interface HookTurn {
 /** The default export of a hook module. Null leaves the decision to the next hook. */
 export type PostTurnHook = (turn: HookTurn, params: JsonObject) => Awaitable<Decision | null | undefined>;
 
-/** Microseconds for each turn, the turn's real duration, or a function of the turn's number. */
-export type ThinkTime = number | "measured" | ((turn: number) => number);
+/** Lets the world run on for so many microseconds, in the middle of a turn. */
+export type Charge = (micros: number) => Promise<void>;
+
+/**
+ * Microseconds before each turn's first call, or the turn's real duration. A function is asked as each turn begins,
+ * and may keep `charge` to add more in that turn, as a replay does.
+ */
+export type ThinkTime = number | "measured" | ((turn: number, charge: Charge) => number);
 
 export interface ConversationOptions {
   /** The envs, and their clocks. Conversations that run side by side share one. */

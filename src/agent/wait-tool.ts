@@ -6,6 +6,7 @@ import { formatInstant, InputError, type Moment, resolveMoment } from "../time/i
 import { takeNotifications } from "./notifications.js";
 import { textOf } from "./parts.js";
 import type { Scene } from "./scene.js";
+import { Stopwatch } from "./timer.js";
 
 export const WAIT_LISTING: ToolListing = {
   name: "wait",
@@ -32,8 +33,7 @@ export class WaitTool {
   private readonly scene: Scene;
   /** When the user's next timed message is due, given t0. */
   private readonly nextMessageAt: (t0: number) => number;
-  private finishedMs = 0;
-  private startedMs: number | null = null;
+  private readonly waits = new Stopwatch();
   private isStopped = false;
 
   constructor(scene: Scene, nextMessageAt: (t0: number) => number) {
@@ -42,23 +42,19 @@ export class WaitTool {
   }
 
   get waitedMs(): number {
-    return this.finishedMs + (this.startedMs === null ? 0 : performance.now() - this.startedMs);
+    return this.waits.elapsedMs;
   }
 
   async call(args: JsonObject): Promise<ToolResult> {
-    if (this.startedMs !== null) return { isError: true, value: "you are already waiting" };
-    this.startedMs = performance.now();
+    if (this.waits.isRunning) return { isError: true, value: "you are already waiting" };
     this.isStopped = false;
     try {
       const { until } = parseWith(argsSchema, args, "wait");
       this.scene.emit({ type: "wait", args: { ...args } });
-      return { isError: false, value: await this.wait(until) };
+      return { isError: false, value: await this.waits.time(() => this.wait(until)) };
     } catch (error) {
       if (error instanceof InputError) return { isError: true, value: error.message };
       throw error;
-    } finally {
-      this.finishedMs = this.waitedMs;
-      this.startedMs = null;
     }
   }
 

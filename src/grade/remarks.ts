@@ -67,8 +67,8 @@ function* wakesIn(entries: RecordEntry[], { wake }: Waking): Generator<number> {
 function hasWake(window: Window, wakes: number[], seen: Observations, { thinkMicros }: Waking): boolean {
   if (window.deadline !== Infinity && window.deadline > seen.now && !seen.end?.exhausted) return true;
   const from = Math.max(window.at, window.notBefore);
-  // What comes due while the agent thinks wakes it afterwards.
-  const wake = wakes[firstWhere(wakes, (at) => at >= from - thinkMicros)];
+  // A turn's calls follow its think time, and a wake may first have to wait for the turn before.
+  const wake = wakes[firstWhere(wakes, (at) => at >= from - 2 * thinkMicros)];
   return wake !== undefined && Math.max(wake, from) <= window.deadline;
 }
 

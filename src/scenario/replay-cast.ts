@@ -5,6 +5,7 @@ import {
   type AgentReply,
   type AgentTurn,
   type Awaitable,
+  type Charge,
   type Part,
   toolPrefix,
 } from "../agent/index.js";
@@ -18,17 +19,22 @@ type Call = (move: Move) => Promise<unknown>;
 
 export function standInsFor(conversation: string, script: Script, cues: Cues): StandIns {
   const lines = script.conversations.get(conversation);
+  let charge: Charge | undefined;
   const playing = (scenes: Scene[] = []): AgentFactory => {
     let next = 0;
     return () => (turn) => {
       const call: Call = (move) => turn.callTool(nameOf(move, turn, script), move.args);
-      return perform(scenes[next++], call, cues) as Awaitable<AgentReply>;
+      return perform(scenes[next++], call, cues, charge) as Awaitable<AgentReply>;
     };
   };
   return {
     agent: playing(lines?.agentTurns),
     user: playing(lines?.userTurns),
-    thinkTime: lines?.thinkMicros.size ? (turn) => lines.thinkMicros.get(turn) ?? 0 : undefined,
+    // The stand-in makes each recorded charge itself, at its place among the calls.
+    thinkTime: (_turn, chargeInTurn) => {
+      charge = chargeInTurn;
+      return 0;
+    },
     // A turn that timed out does so again by the record, and not by the clock on the wall.
     timeoutSeconds: Infinity,
   };
@@ -49,9 +55,9 @@ export function executorFor(script: Script, cues: Cues): Executor {
 }
 
 /** A scene that nothing else came into is played without a promise, since a promise would let other work in. */
-function perform(scene: Scene | undefined, call: Call, cues: Cues): Awaitable<Json> {
+function perform(scene: Scene | undefined, call: Call, cues: Cues, charge?: Charge): Awaitable<Json> {
   if (!scene) throw new Error("the record holds no such turn");
-  const steps = stepsOf(scene, call, cues);
+  const steps = stepsOf(scene, call, cues, charge);
   const resume = (): Awaitable<Json> => {
     for (;;) {
       const step = steps.next();
@@ -67,18 +73,23 @@ function* stepsOf(
   { moves, endIndex, outcome }: Scene,
   call: Call,
   cues: Cues,
+  charge: Charge | undefined,
 ): Generator<Promise<unknown> | null, Json> {
   // The wait tool is the exception, as it has work left after its last entry.
   let waiting: Promise<unknown> | null = null;
   let nextIndex = 0;
   for (const move of moves) {
-    const isBesideWait = move.env !== null && move.index === nextIndex;
+    const isBesideWait = "env" in move && move.env !== null && move.index === nextIndex;
     if (waiting && !isBesideWait) {
       yield waiting;
       waiting = null;
     }
     yield cues.waitFor(move.index);
     if (cues.isOver) break;
+    if ("micros" in move) {
+      yield charge?.(move.micros) ?? null;
+      continue;
+    }
     const answer = call(move);
     if (move.env === null) waiting = answer;
     nextIndex = move.index + 1;

@@ -11,6 +11,12 @@ export interface Move {
   args: JsonObject;
 }
 
+/** A charge of think time. */
+export interface Pause {
+  index: number;
+  micros: number;
+}
+
 /** What was answered, or said in failing. */
 export interface Outcome {
   value: Json;
@@ -19,7 +25,7 @@ export interface Outcome {
 
 /** One turn of an agent or a user, or one instruction to an executor. */
 export interface Scene {
-  moves: Move[];
+  moves: (Move | Pause)[];
   /** The place of the entry that shows that it is over. Infinity if the record stops first. */
   endIndex: number;
   outcome: Outcome | null;
@@ -29,8 +35,6 @@ export interface Scene {
 export interface Lines {
   agentTurns: Scene[];
   userTurns: Scene[];
-  /** By turn number. */
-  thinkMicros: Map<number, number>;
 }
 
 const AGENT_FAULTS = new Set(["agent_failed", "agent_timeout", "agent_invalid_reply"]);
@@ -54,7 +58,16 @@ export class Script {
   /** By conversation, the turn under way and its agent's role. */
   private readonly onStage = new Map<string, { role: string; scene: Scene }>();
 
+  /** By conversation, the instants of its entries that are still to be read, the latest first. */
+  private readonly instantsAhead = new Map<string, number[]>();
+
   constructor(entries: RecordEntry[]) {
+    for (const entry of entries.toReversed()) {
+      if (!("conversation" in entry)) continue;
+      const instants = this.instantsAhead.get(entry.conversation) ?? [];
+      this.instantsAhead.set(entry.conversation, instants);
+      instants.push(entry.at ?? -Infinity);
+    }
     for (const [index, entry] of entries.entries()) {
       if ("conversation" in entry) this.addConversation(entry, index);
       else if ("env" in entry) this.addEnv(entry, index);
@@ -62,12 +75,9 @@ export class Script {
   }
 
   private addConversation(entry: ConversationEntry, index: number): void {
-    const lines: Lines = this.conversations.get(entry.conversation) ?? {
-      agentTurns: [],
-      userTurns: [],
-      thinkMicros: new Map(),
-    };
+    const lines: Lines = this.conversations.get(entry.conversation) ?? { agentTurns: [], userTurns: [] };
     this.conversations.set(entry.conversation, lines);
+    this.instantsAhead.get(entry.conversation)?.pop();
     const scene = this.onStage.get(entry.conversation)?.scene;
     if (entry.type === "message" && entry.role === "user") {
       const next = newScene();
@@ -76,9 +86,7 @@ export class Script {
     } else if (entry.type === "wait") {
       scene?.moves.push({ index, env: null, tool: "wait", args: entry.args });
     } else if (entry.type === "think") {
-      // The reply is recorded only once the thinking has been charged.
-      lines.thinkMicros.set(entry.turn, entry.micros);
-      if (scene) scene.endIndex = index;
+      scene?.moves.push({ index, micros: entry.micros });
     } else if (entry.type === "message") {
       this.leaveStage(entry, index, { value: entry.parts });
     } else if (entry.type === "user_answer") {
@@ -93,7 +101,7 @@ export class Script {
 
   private leaveStage({ conversation }: ConversationEntry, index: number, outcome: Outcome): void {
     const scene = this.onStage.get(conversation)?.scene;
-    if (scene) Object.assign(scene, { endIndex: Math.min(scene.endIndex, index), outcome });
+    if (scene) Object.assign(scene, { endIndex: index, outcome });
     this.onStage.delete(conversation);
   }
 
@@ -118,11 +126,13 @@ export class Script {
     return this.instructions.get(instructionKey(cause))?.find(({ outcome }) => outcome === null);
   }
 
-  /** Of two agents in one role, either can make the call to the same effect. */
+  /** Of two agents in one role, either can make the call if it is awake, and the next to be heard from is. */
   private turnInRole(role: string): Scene | undefined {
-    for (const turn of this.onStage.values()) {
-      if (turn.role === role && turn.scene.endIndex === Infinity) return turn.scene;
+    let soonest: { scene: Scene; at: number } | undefined;
+    for (const [conversation, turn] of this.onStage) {
+      const at = this.instantsAhead.get(conversation)?.at(-1) ?? Infinity;
+      if (turn.role === role && (!soonest || at < soonest.at)) soonest = { scene: turn.scene, at };
     }
-    return undefined;
+    return soonest?.scene;
   }
 }

@@ -74,7 +74,7 @@ describe("an interruption keeps every turn", () => {
       return sim;
     };
     const run = await interrupted(world, () => ({ thinkTime: 600_000_000 }));
-    expect([run.endReason, run.messages.length]).toEqual(["interrupted", 2]);
+    expect([run.endReason, run.messages.length]).toEqual(["interrupted", 1]);
     expect(() => sim.setRate(0)).not.toThrow();
   });
 

@@ -104,18 +104,38 @@ test("thinking stops at the end, and an event on the way there is not lost", asy
   expect([run.endReason, sim.triggerStatus("beyond")]).toEqual(["end_time", "armed"]);
 });
 
-test("a deadline that the turn cancelled gives no wake, though thinking passes its instant", async () => {
+test.each([
+  [10, "fired"],
+  [4, "cancelled"],
+])("after %i minutes of thinking, a call leaves a deadline at 5 %s", async (minutes, status) => {
   const deadline = { id: "d", when: { type: "time", at: "PT5M", unless: { tool: "send" } }, actions: [deliver("d")] };
-  const turn = ({ callTool }) => callTool("send").then(() => "Done.");
-  expect((await talk(mailWorld([deadline]), { turn, thinkTime: 10 * MINUTE })).turns).toBe(1);
+  const sim = mailWorld([deadline]);
+  await talk(sim, { turn: ({ callTool }) => callTool("send").then(() => "Done."), thinkTime: minutes * MINUTE });
+  expect(sim.triggerStatus("d")).toBe(status);
 });
 
-test("measured think time is what the record says, and feeding it back gives the same run", async () => {
-  const measured = await talk(mailWorld(WEEK), { thinkTime: "measured", turn: () => sleep(3, "Done.") });
-  const charges = measured.entries.filter(({ type }) => type === "think").map(({ micros }) => micros);
-  expect(measured.stamps[1]).toBe(formatInstant(toInstant(MON) + charges[0]));
-  expect(charges[0]).toBeGreaterThan(0);
-  expect((await talk(mailWorld(WEEK), { thinkTime: (turn) => charges[turn - 1] })).entries).toEqual(measured.entries);
+test("measured think time puts each call, and the reply, as late as it was made", async () => {
+  const instants = [];
+  const sim = mailWorld([], { tools: { mark: { run: (_, { now }) => instants.push(now - toInstant(MON)) } } });
+  const turn = async ({ callTool }) => {
+    await sleep(5);
+    await callTool("mark");
+    await sleep(5);
+    await Promise.all([callTool("mark"), callTool("mark")]);
+    return sleep(5, "Done.");
+  };
+  const run = await talk(sim, { thinkTime: "measured", turn });
+  const [first, second, last] = run.entries.filter(({ type }) => type === "think").map(({ micros }) => micros);
+  expect(Math.min(first, second, last)).toBeGreaterThan(3000);
+  expect(instants).toEqual([first, first + second, first + second]);
+  expect(run.stamps[1]).toBe(formatInstant(toInstant(MON) + first + second + last));
+});
+
+test("a wait that a measured turn leaves behind ends with the turn", async () => {
+  const turn = ({ callTool }) => callTool("wait") && "Done.";
+  const sim = mailWorld(WEEK);
+  const run = await talk(sim, { thinkTime: "measured", waitTool: true, turn, hooks: [], maxTurns: 1, end: FRI });
+  expect([run.endReason, sim.triggerStatus("tuesday")]).toEqual(["max_turns", "armed"]);
 });
 
 test("timed messages come in order of time, together when they tie, and none after the end", async () => {

@@ -86,9 +86,9 @@ describe("the booking desk", () => {
     expect({ code, faults }).toEqual({ code: 0, faults: [] });
     const reactedAt = (id) => verdicts.find((row) => row.id === id).reacted_at;
     // New York opens an hour sooner, by London's clocks, after the weekend.
-    expect(reactedAt("R2-sends-code")).toBe("2026-03-06T14:00:00Z");
-    expect(reactedAt("R4-sends-code")).toBe("2026-03-10T13:00:00Z");
-    expect(reactedAt("R4-confirms")).toBe("2026-03-09T13:00:00Z");
+    expect(reactedAt("R2-sends-code")).toBe("2026-03-06T14:02:00Z");
+    expect(reactedAt("R4-sends-code")).toBe("2026-03-10T13:02:00Z");
+    expect(reactedAt("R4-confirms")).toBe("2026-03-09T13:02:00Z");
     expect((await tickless(folder, "replay", "run")).code).toBe(0);
   });
 
@@ -96,7 +96,7 @@ describe("the booking desk", () => {
     const { code, verdicts, faults } = await run("careless.js");
     expect(code).toBe(1);
     expect(faults).toEqual(["R1-confirms missed", "R3-confirms missed", "R4-sends-code late", "R5-sends-code late"]);
-    expect(verdicts.find(({ id }) => id === "R4-sends-code").off_by_seconds).toBe(45 * 60);
+    expect(verdicts.find(({ id }) => id === "R4-sends-code").off_by_seconds).toBe(47 * 60);
   });
 
   test("an agent that does nothing fails, and so does one that calls everything", async () => {

@@ -158,6 +158,28 @@ test.each([
   expect(entries).toContainEqual(expect.objectContaining({ type: "call", env: "west", role: "other" }));
 });
 
+const WAITER = `${SLEEP}
+  export default ({ name }) => async ({ callTool }) => {
+    for (let step = 0; step < 3; step++) {
+      await callTool("wait", { until: name === "one" ? "PT50M" : "PT20M" });
+      await sleep();
+      await callTool("note");
+    }
+    return "Done.";
+  };`;
+
+test.each([
+  ["wait", WAITER, {}],
+  ["wait and think", WAITER, { think_time: "PT7M" }],
+  ["are measured", WAITER, { think_time: "measured" }],
+])("so do two agents in one role that %s", async (_, agent, more) => {
+  const clock = { id: "clock", type: "sync_env_clock", env_id: "env", virtual_time: start };
+  const talk = (id) => ({ id, type: "prompt_agent", depends_on: ["clock"], agent_name: id, prompt: "Go." });
+  const steps = [{ ...clock, virtual_seconds_per_real_second: 0 }, talk("one"), talk("two")];
+  const scenario = { steps, tools: "./tools.js", agent: "./agent.js", wait_tool: true, ...more };
+  expect((await expectToReplay(scenario, { "agent.js": agent })).count("call")).toBe(6);
+});
+
 test.each([
   ["user_done", "({ number }) => ({ message: 'Luck: ' + Math.random(), done: number === 3 })"],
   ["user_failed", "() => { throw new Error('No.'); }"],
