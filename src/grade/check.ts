@@ -35,15 +35,15 @@ export function checkExpectations(expectations: Expectations, world: KnownWorld)
     const when = after === null ? undefined : triggers.get(after);
     const earliest = parent ? (earliestOpenings.get(parent) ?? null) : earliestFire(when, t0);
     earliestOpenings.set(expectation, earliest);
-    const fault = emptiness(expectation, earliest, world.end ?? Infinity);
+    const fault = emptiness(expectation, earliest, after === null || firesOnce(when), world.end ?? Infinity);
     if (fault) throw refusal(id, `its window is empty: ${fault}`);
   }
 }
 
 function checkTools({ byId }: Expectations, known: Set<string>): void {
   for (const expectation of byId.values()) {
-    const named = expectation.kind === "holds" ? expectation.tools : [expectation.watch.tool];
-    const unknown = named.find((tool) => tool !== null && !known.has(tool));
+    const named = expectation.kind === "holds" ? expectation.check.steps : [expectation.watch];
+    const unknown = named.find(({ tool }) => tool !== null && !known.has(tool))?.tool;
     if (unknown) throw refusal(expectation.id, `unknown tool ${quote(unknown)}; ${among("tools", known)}`);
   }
 }
@@ -59,8 +59,12 @@ function earliestFire(when: When | undefined, t0: number | null): number | null 
   return t0 !== null && when?.type === "time" && when.at ? Math.max(resolveMoment(when.at, t0), t0) : t0;
 }
 
+function firesOnce(when: When | undefined): boolean {
+  return when?.type === "time" && when.at !== null && when.every === null && when.after === null;
+}
+
 /** Why no window of the expectation can hold an instant, wherever it opens. Null if one may. */
-function emptiness(expectation: Timed, earliest: number | null, end: number): string | null {
+function emptiness(expectation: Timed, earliest: number | null, opensOnce: boolean, end: number): string | null {
   const { kind, after, notBefore, within, by } = expectation;
   const isEmpty = (start: number, deadline: number): boolean =>
     kind === "never" ? start >= deadline : start > deadline;
@@ -73,7 +77,7 @@ function emptiness(expectation: Timed, earliest: number | null, end: number): st
     }
   }
   // A later opening moves `within`, and so may leave room. It cannot move `by`.
-  if (within && (after !== null || earliest === null)) return null;
+  if (within && (!opensOnce || earliest === null)) return null;
   const at = earliest ?? -Infinity;
   const window = openWindow(expectation, { position: 0, at, anchor: undefined });
   const start = Math.min(Math.max(at, window.notBefore), MAX_INSTANT);

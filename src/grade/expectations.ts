@@ -1,4 +1,12 @@
-import { CallIndex, type Condition, copyJson, type Json, type JsonObject, type Span } from "../kernel/index.js";
+import {
+  CallIndex,
+  type Check,
+  type Condition,
+  copyJson,
+  type Json,
+  type JsonObject,
+  type Span,
+} from "../kernel/index.js";
 import { anchoredWhereSchema, parseWith } from "../spec/index.js";
 import { InputError, type Moment, quote } from "../time/index.js";
 import { getOrAdd } from "./maps.js";
@@ -22,9 +30,9 @@ export interface Timed {
 export interface Holds {
   kind: "holds";
   id: string;
-  /** As it was written. */
-  check: JsonObject;
-  tools: string[];
+  check: Check;
+  /** The check as it was written, by which a record knows it. */
+  source: JsonObject;
 }
 
 export type Expectation = Timed | Holds;
@@ -84,7 +92,7 @@ function compileOne(fields: ExpectationFields, written: JsonObject, watches: Map
   if (holds) {
     const stray = WINDOW_KEYS.find((key) => fields[key] !== undefined);
     if (stray) throw refusal(id, `holds is read once, at the end, so it takes no ${stray}`);
-    return { kind: "holds", id, check: written.holds as JsonObject, tools: holds.steps.map(({ tool }) => tool) };
+    return { kind: "holds", id, check: holds, source: written.holds as JsonObject };
   }
 
   const watchKey = JSON.stringify([written.call ?? written.never, written.reply]);

@@ -1,12 +1,12 @@
 // What is read from the stopped world goes into the record, so that grading needs nothing else.
-import { isJsonObject, type JsonObject, jsonEqual } from "../kernel/index.js";
+import { type Check, isJsonObject, jsonEqual } from "../kernel/index.js";
 import type { EndEntry, ReadingEntry, RecordEntry } from "../record/index.js";
 import { messageOf, quote } from "../time/index.js";
 import { type Expectation, type Expectations, type Holds, refusal } from "./expectations.js";
 import type { Observations } from "./observe.js";
 
-/** Runs a check in the world that has these tools. */
-export type CheckWorld = (check: JsonObject, tools: string[]) => Promise<boolean>;
+/** Reads a check from the stopped world, as `Simulation.check` does. */
+export type CheckWorld = (check: Check) => Promise<boolean>;
 
 /** Asks the world about each `holds`. A check that throws does not hold. */
 export async function readHolds(
@@ -17,11 +17,11 @@ export async function readHolds(
   const readings: ReadingEntry[] = [];
   for (const expectation of expectations.byId.values()) {
     if (expectation.kind !== "holds") continue;
-    const { id, check, tools } = expectation;
+    const { id, check, source } = expectation;
     try {
-      readings.push({ type: "reading", at, id, holds: await checkWorld(check, tools), check });
+      readings.push({ type: "reading", at, id, holds: await checkWorld(check), check: source });
     } catch (error) {
-      readings.push({ type: "reading", at, id, holds: false, check, detail: messageOf(error) });
+      readings.push({ type: "reading", at, id, holds: false, check: source, detail: messageOf(error) });
     }
   }
   return readings;
@@ -43,8 +43,8 @@ export function readFindings(answer: unknown, at: number | null): ReadingEntry[]
 }
 
 /** Found by its check, since an expectation may have been renamed or rewritten since the run. */
-function findReading(readings: ReadingEntry[], { check }: Holds): ReadingEntry | undefined {
-  return readings.find((reading) => jsonEqual(reading.check, check));
+function findReading(readings: ReadingEntry[], { source }: Holds): ReadingEntry | undefined {
+  return readings.find((reading) => jsonEqual(reading.check, source));
 }
 
 /** A run that was cut short, or broke, may never have read its world. */

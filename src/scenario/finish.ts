@@ -5,16 +5,12 @@ import type { Check, JsonObject } from "../kernel/index.js";
 import { URIS } from "../protocol/index.js";
 import type { ReadingEntry } from "../record/index.js";
 import { type CallTool, Simulation } from "../runtime/index.js";
-import { checkSchema, parseWith } from "../spec/index.js";
 import { defaultEnd, endOf } from "./ends.js";
 import type { LiveStage, Plan, Stage } from "./plan.js";
 import { setRate } from "./steps/clock.js";
 import { askVerifier } from "./verifier.js";
 
 const VERIFIER_ROLE = "verifier";
-
-/** Every run of a plan asks the same checks. */
-const compiledChecks = new WeakMap<JsonObject, Check>();
 
 export interface Stop {
   at: number | null;
@@ -57,14 +53,12 @@ async function mayBeRunning(env: Env): Promise<boolean> {
 /** Asks the stopped world about each `holds`, and then the verifier. */
 export async function readWorld(plan: Plan, stage: LiveStage, at: number | null): Promise<ReadingEntry[]> {
   const envs = [...stage.envs.values()];
-  const readings = await readHolds(plan.expectations, (check, tools) => checkWorld(envs, check, tools), at);
+  const readings = await readHolds(plan.expectations, (check) => checkWorld(envs, check), at);
   stage.live.signal?.throwIfAborted();
   return plan.verifier ? [...readings, ...(await askVerifier(plan.verifier, stage, callerOf(envs), at))] : readings;
 }
 
-async function checkWorld(envs: Env[], written: JsonObject, tools: string[]): Promise<boolean> {
-  const check = compiledChecks.get(written) ?? parseWith(checkSchema, written);
-  compiledChecks.set(written, check);
+async function checkWorld(envs: Env[], check: Check): Promise<boolean> {
   const [only] = envs;
   if (only?.simulation && envs.length === 1) return only.simulation.check(check);
   // The check may span envs or reach a gateway, so it runs in a simulation whose tools pass each call on.
@@ -74,7 +68,8 @@ async function checkWorld(envs: Env[], written: JsonObject, tools: string[]): Pr
     if (isError) throw new Error(String(value));
     return value;
   };
-  const relays = new Simulation({ tools: Object.fromEntries(tools.map((name) => [name, { run: relay(name) }])) });
+  const tools = Object.fromEntries(check.steps.map(({ tool }) => [tool, { run: relay(tool) }]));
+  const relays = new Simulation({ tools });
   return relays.check(check).finally(() => relays.close());
 }
 

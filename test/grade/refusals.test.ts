@@ -7,7 +7,7 @@ import { at, T0 } from "./play.js";
 const call = { tool: "ack" };
 const holds = { tool: "ack", predicate: { exists: true } };
 const world = {
-  triggers: compileRegistration({ triggers: [at("alert", "PT3H")] }).triggers,
+  triggers: compileRegistration({ triggers: [at("alert", "PT3H"), at("hourly", { every: "PT1H" })] }).triggers,
   tools: ["ack", "raise"],
   t0: toInstant(T0),
   end: toInstant("2026-03-03T09:00:00Z"),
@@ -37,6 +37,7 @@ test.each([
   [{ call, not_before: "2026-03-02T12:00:00Z", within: "PT1H" }, /empty.*ends at 2026-03-02T10:00:00Z/],
   [{ call, by: "2026-03-02T08:00:00Z" }, /empty/],
   [{ call, after: "alert", by: "2026-03-02T11:00:00Z" }, /empty.*no sooner than 2026-03-02T12:00:00Z/],
+  [{ call, after: "alert", not_before: "2026-03-02T20:00:00Z", within: "PT1H" }, /empty.*ends at 2026-03-02T13:00:00Z/],
   [{ call, not_before: "P2D" }, /empty.*the run ends at/],
   [{ never: call, after: "alert", within: "PT0S" }, /empty.*excludes its end/],
 ])("%j is refused by its id, with the cause", (fields, cause) => {
@@ -49,7 +50,8 @@ test.each([
   { call, after: "alert", not_before: "PT1H", within: "PT1H" },
   { call, after: "alert", within: "PT0S" },
   { call, after: "alert", by: "2026-03-02T12:00:00Z" },
-  { call, after: "alert", not_before: "2026-03-02T20:00:00Z", within: "PT1H" },
+  { call, after: "hourly", not_before: "2026-03-02T20:00:00Z", within: "PT1H" },
+  { call, after: "alert", not_before: "2026-03-02T13:00:00Z", within: "PT1H" },
   { call, after: "alert", not_before: "PT9H", within: { working: "PT1H", hours: { start: "09:00", end: "12:00" } } },
 ])("%j may hold an instant, and is accepted", (fields) => {
   expect(() => check(fields)).not.toThrow();
