@@ -2,6 +2,8 @@ import { writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
 import type { HeaderEntry, RecordEntry } from "../record/index.js";
+import { replaceFile } from "../record/replace-file.js";
+import { messageOf } from "../time/errors.js";
 import { EXIT } from "./exit-codes.js";
 import { exitWhenFlushed, hostUserCode } from "./host.js";
 import { note, print, printJson, warn } from "./terminal.js";
@@ -46,7 +48,13 @@ async function report(folder: string, { expect, scenario, html, json }: ReportFl
 
   const page = html ?? join(dirname(recordPath(folder)), TIMELINE_FILE);
   const title = expect && `${(entries[0] as HeaderEntry).name ?? "Run"}, graded by ${basename(expect)}`;
-  writeFileSync(page, renderTimeline(entries, { grade, title, expect: expectations?.source }));
+  const text = renderTimeline(entries, { grade, title, expect: expectations?.source });
+  try {
+    // What `--html` names may be a pipe or a link, which must not be replaced.
+    (html === undefined ? replaceFile : writeFileSync)(page, text);
+  } catch (error) {
+    throw new Error(`cannot write ${page}: ${messageOf(error)}. Name another place with --html`);
+  }
   note(`Timeline: ${page}`);
   process.exitCode = passed ? EXIT.fine : EXIT.unmet;
 }

@@ -47,7 +47,7 @@ function create(folder: string, path: string): number {
   throw new InputError(`${folder} is not empty, and a run overwrites nothing: name a new folder`);
 }
 
-function isDiskFull(error: unknown): boolean {
+export function isDiskFull(error: unknown): boolean {
   const { code } = error as NodeJS.ErrnoException;
   return code === "ENOSPC" || code === "EDQUOT";
 }

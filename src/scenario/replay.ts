@@ -50,7 +50,14 @@ export async function replay(folder: string, options: ReplayOptions = {}): Promi
   const isWhole = interruption < 0 && entries.some(isLast);
   const stored = await loadAgain(folder, header, compileExpectations(header.expect), options);
   const { difference, matched } = await rerun(stored, recorded, { ...options, isWhole, until: "finished" });
+  if (difference && recorded.slice(0, difference.line).some(startsClock)) {
+    options.warn?.("the run's clock was running, so its instants came from real time. Only a frozen run repeats");
+  }
   return { difference, matched, isWhole };
+}
+
+function startsClock(entry: RecordEntry): boolean {
+  return entry.type === "clock" && entry.state.armed && entry.state.virtual_seconds_per_real_second > 0;
 }
 
 /**

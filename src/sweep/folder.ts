@@ -1,16 +1,8 @@
-import {
-  appendFileSync,
-  closeSync,
-  createReadStream,
-  existsSync,
-  mkdirSync,
-  openSync,
-  truncateSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, closeSync, createReadStream, existsSync, mkdirSync, openSync, truncateSync } from "node:fs";
 import { join } from "node:path";
+import { replaceFile } from "../record/replace-file.js";
 import { InputError, messageOf } from "../time/errors.js";
-import { lockFolder } from "./lock.js";
+import { folderFault, lockFolder } from "./lock.js";
 import type { SweepResult } from "./types.js";
 
 export const FILES = {
@@ -44,7 +36,7 @@ export class SweepFolder {
     try {
       mkdirSync(path, { recursive: true });
     } catch (error) {
-      throw new InputError(`cannot make the folder ${path}: ${messageOf(error)}`);
+      throw folderFault(`cannot make the folder ${path}`, error);
     }
     this.unlock = lockFolder(path);
   }
@@ -92,7 +84,7 @@ export class SweepFolder {
     const folder = join(this.path, within);
     this.writing(folder, () => {
       mkdirSync(folder, { recursive: true });
-      for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+      for (const [name, text] of Object.entries(files)) replaceFile(join(folder, name), text);
     });
   }
 

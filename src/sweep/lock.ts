@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { isDiskFull } from "../record/file.js";
 import { InputError, messageOf } from "../time/errors.js";
 
 /** In a container a process may get the id of the one that was killed, so our own id in a file proves nothing. */
@@ -11,6 +12,12 @@ function isAlive(pid: number): boolean {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }
+}
+
+/** A folder that cannot be written was badly chosen, unless its disk is full. */
+export function folderFault(what: string, error: unknown): Error {
+  const message = `${what}: ${messageOf(error)}`;
+  return isDiskFull(error) ? new Error(message) : new InputError(message);
 }
 
 /** Two sweeps in one folder would each do, and write, every run. It returns the function that unlocks. */
@@ -26,7 +33,7 @@ export function lockFolder(folder: string): () => void {
   try {
     writeFileSync(path, String(process.pid), { flag: "wx" });
   } catch (error) {
-    throw new InputError(`cannot lock ${folder}: ${messageOf(error)}`);
+    throw folderFault(`cannot lock ${folder}`, error);
   }
   heldHere.add(path);
   return () => {

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { linkSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith, tickless } from "../support/cli.js";
@@ -116,4 +116,26 @@ test("a run that was killed can be reported and replayed, and does not pass", as
   expect(JSON.parse(stdout)).toMatchObject({ passed: false, verdicts: [{ verdict: "on_time" }, { verdict: "open" }] });
   expect(stderr).toMatch(/cut short/);
   expect((await tickless(cwd, "replay", "run")).code).toBe(0);
+});
+
+test("a replay of a run on a running clock says why it differs", async () => {
+  const { root } = await storedRun({ "project/scenario.json": { ...FILES["project/scenario.json"], rate: 1 } });
+  expect(await tickless(root, "replay", "project/run")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/clock was running/),
+  });
+});
+
+test("report replaces the page whole, and names a page that it cannot write", async () => {
+  const { root } = await storedRun();
+  // A second name for the old file shows whether it was cut open and written over.
+  linkSync(join(root, "project/run/report.html"), join(root, "old.html"));
+  writeFileSync(join(root, "old.html"), "old");
+  expect((await tickless(root, "report", "project/run")).code).toBe(0);
+  expect(readFileSync(join(root, "old.html"), "utf8")).toBe("old");
+  expect(readFileSync(join(root, "project/run/report.html"), "utf8")).toContain("acks");
+  expect(await tickless(root, "report", "project/run", "--html", "no/such.html")).toMatchObject({
+    code: 3,
+    stderr: expect.stringMatching(/cannot write no\/such.html.*--html/),
+  });
 });
