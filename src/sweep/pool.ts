@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { Piscina } from "piscina";
 import { InputError, messageOf } from "../time/errors.js";
-import { type Answer, DEADLINE_MS, newBatch, RUN_INDEX, STOP, THREAD_ID } from "./batch.js";
+import { type Answer, type Batch, DEADLINE_MS, newBatch, RUN_INDEX, STOP, THREAD_ID } from "./batch.js";
 import type { Capacity } from "./options.js";
 import type { Description } from "./runner.js";
 import { brokenOutcome, type Outcome, type Run, type Setup } from "./runs.js";
@@ -45,8 +45,9 @@ export class Pool {
 
   /** Rejects if the scenario does not load. */
   describe(): Promise<Description> {
-    this.description ??= this.threads.run(null, { name: "describe" }).then(unwrap<Description>, (error) => {
-      throw new Error(`loading ${this.setup.file} ended its thread: ${messageOf(error)}`);
+    this.description ??= this.ask<Description>(this.threads, newBatch([], ""), "describe").then((answer) => {
+      if (!("reason" in answer)) return answer;
+      throw new Error(`cannot load ${this.setup.file} with its modules and agents: ${answer.message}`);
     });
     return this.description;
   }
@@ -78,6 +79,11 @@ export class Pool {
 
   private async attempt(threads: Piscina, runs: Run[]): Promise<Outcome[] | Loss> {
     const batch = newBatch(runs, (await this.describe()).fingerprint.hash);
+    return this.ask<Outcome[]>(threads, batch, "default");
+  }
+
+  /** Calls one of the thread's exports, and stops the thread if it passes the deadline that it has set itself. */
+  private async ask<T>(threads: Piscina, batch: Batch, name: string): Promise<T | Loss> {
     const { status } = batch;
     let isStuck = false;
     const watchdog = setInterval(() => {
@@ -86,7 +92,7 @@ export class Pool {
       // Piscina's own abort would keep other runs off the thread.
       void threads.threads.find(({ threadId }) => threadId === status[THREAD_ID])?.terminate();
     }, GRACE_MS / 2);
-    const running: Promise<Answer<Outcome[]>> = threads.run(batch);
+    const running: Promise<Answer<T>> = threads.run(batch, { name });
     this.underWay.set(status, running);
     const [ended] = await Promise.allSettled([running]);
     this.underWay.delete(status);
@@ -97,8 +103,8 @@ export class Pool {
     if (ended.status === "fulfilled") return unwrap(ended.value);
     const index = status[RUN_INDEX] as number;
     return isStuck
-      ? { reason: "timeout", message: "the run hung past its time limit, and its thread was stopped", index }
-      : { reason: "thread_died", message: `the run's thread died: ${messageOf(ended.reason)}`, index };
+      ? { reason: "timeout", message: "it hung past its time limit, and its thread was stopped", index }
+      : { reason: "thread_died", message: `its thread died: ${messageOf(ended.reason)}`, index };
   }
 
   private start(count: number, runsEach: number): Piscina {

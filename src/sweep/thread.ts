@@ -9,6 +9,9 @@ import type { Outcome, Setup } from "./runs.js";
 
 const HEARTBEAT_MS = 250;
 
+/** Loading gets the time of a run, within these bounds: a short run's modules may still be large. */
+const LOAD_SECONDS = { least: 10, most: 600 };
+
 const setup = workerData as Setup;
 const underWay = new Set<Float64Array>();
 const warn = warnerOf({ warn: (message) => parentPort?.postMessage(message) });
@@ -22,7 +25,10 @@ process.on("uncaughtExceptionMonitor", () => {
   for (const status of underWay) status[RUN_INDEX] = -1;
 });
 
-async function withRunner<T>(use: (runner: Runner) => T | Promise<T>): Promise<Answer<T>> {
+async function withRunner<T>({ status }: Batch, use: (runner: Runner) => T | Promise<T>): Promise<Answer<T>> {
+  const loadSeconds = Math.min(Math.max(setup.timeoutSeconds, LOAD_SECONDS.least), LOAD_SECONDS.most);
+  status[DEADLINE_MS] = Date.now() + loadSeconds * 1000;
+  status[THREAD_ID] = threadId;
   loading ??= loadRunner(setup, warn);
   try {
     return { value: await use(await loading) };
@@ -46,7 +52,6 @@ async function runSome(runner: Runner, { runs, hash, status }: Batch): Promise<O
   const heartbeat = setInterval(beat, HEARTBEAT_MS);
   const batchEndsMs = Date.now() + BATCH_MS;
   const outcomes: Outcome[] = [];
-  status[THREAD_ID] = threadId;
   underWay.add(status);
   for (const run of runs) {
     runEndsMs = Date.now() + setup.timeoutSeconds * 1000;
@@ -62,11 +67,11 @@ async function runSome(runner: Runner, { runs, hash, status }: Batch): Promise<O
   return outcomes;
 }
 
-export function describe(): Promise<Answer<Description>> {
-  return withRunner((runner) => runner.description);
+export function describe(batch: Batch): Promise<Answer<Description>> {
+  return withRunner(batch, (runner) => runner.description);
 }
 
 /** Gives the outcomes of the first runs of the batch, and at least one. */
 export default function runBatch(batch: Batch): Promise<Answer<Outcome[]>> {
-  return withRunner((runner) => runSome(runner, batch));
+  return withRunner(batch, (runner) => runSome(runner, batch));
 }

@@ -47,3 +47,10 @@ describe("one bad run is recorded as an error with its seed, and the others pass
     return expectOnlySevenBroke({ "tools.mjs": tools }, {}, "error", "no world");
   });
 });
+
+it("a module that hangs while it loads ends the sweep at the time limit, with no result", async () => {
+  const { folder, lines } = project({ ...PAGER, "good.mjs": `${NEVER}\n${PAGER["good.mjs"]}` });
+  const sweeping = sweep("scenario.yaml", { cwd: folder, seeds: "1-3", threads: 1, out: "o", timeoutSeconds: 1 });
+  await expect(sweeping).rejects.toThrow(/cannot load scenario.yaml.*hung past its time limit/);
+  expect(lines("o/results.jsonl")).toEqual([]);
+});
