@@ -12,4 +12,5 @@ export {
   registrationSchema,
   triggerSchema,
 } from "./registration.js";
-export { fromSnapshot, type SavedSimulation, type SavedWorld, type Snapshot, toSnapshot } from "./snapshot.js";
+export { fromSnapshot, type Snapshot, toSnapshot } from "./snapshot.js";
+export type { SavedSimulation, SavedWorld } from "./snapshot-state.js";

@@ -3,43 +3,28 @@ import { z } from "zod";
 import {
   checkNesting,
   copyJson,
-  type ExecutorSpec,
   FiringLog,
   isJsonObject,
   type Json,
   type JsonObject,
   type KernelImage,
   LIMITS,
-  type LogEntry,
-  type SavedKernel,
   triggerSource,
 } from "../kernel/index.js";
 import { InputError, quote } from "../time/index.js";
 import { explained, parseWith } from "./parse.js";
 import { compileExecutor, TriggerCompiler } from "./registration.js";
+import { checkTriggers, type SavedSimulation, type Stored, storedSchema } from "./snapshot-state.js";
 
 /** Plain JSON. Only its envelope is public: the checksum refuses any edit to `state`. */
 export type Snapshot = { format: string; version: number; checksum: string; state: JsonObject };
-
-/** What a snapshot holds of a tools module. */
-export interface SavedWorld {
-  streams: [string, number[]][];
-  /** Absent unless the module offers to save itself. */
-  state?: Json;
-}
-
-export interface SavedSimulation<Kernel = KernelImage> {
-  kernel: Kernel;
-  world: SavedWorld;
-  last_call: number;
-}
-
-type Stored = SavedSimulation<SavedKernel<JsonObject, Pick<ExecutorSpec, "name" | "source">, LogEntry[]>>;
 
 const FORMAT = "tickless-snapshot";
 const VERSION = 1;
 /** Values at the limit of nesting sit a few levels down in a snapshot. */
 const NESTING = 2 * LIMITS.nesting;
+/** What the keys of one saved trigger take, less its spec. */
+const LEAST_TRIGGER_BYTES = 300;
 
 const headerSchema = z.looseObject({ format: z.literal(FORMAT), version: z.int().min(1) });
 const envelopeSchema = z.strictObject({
@@ -72,7 +57,17 @@ function checksumOf(state: JsonObject): string {
   return (hashOf(state) >>> 0).toString(16).padStart(8, "0");
 }
 
+/** Triggers share their specs in memory but not in JSON, so a snapshot that is too large could exhaust the heap. */
+function checkSize({ triggers }: KernelImage): void {
+  let bytes = 0;
+  for (const { spec } of triggers) bytes += LEAST_TRIGGER_BYTES + spec.whenSource.length + spec.program.source.length;
+  if (bytes <= LIMITS.snapshotBytes) return;
+  const limit = `${LIMITS.snapshotBytes / 2 ** 20} MiB`;
+  throw new InputError(`a snapshot of these ${triggers.length} triggers would pass the limit of ${limit}`, "limit");
+}
+
 export function toSnapshot({ kernel, world, last_call }: SavedSimulation): Snapshot {
+  checkSize(kernel);
   const stored: Stored = {
     kernel: {
       ...kernel,
@@ -103,8 +98,7 @@ export function fromSnapshot(snapshot: unknown): SavedSimulation {
       `snapshot: it is damaged or was edited: its state does not have the checksum ${quote(envelope.checksum)}`,
     );
   }
-  // The checksum shows that `toSnapshot` wrote this, so it has that shape.
-  const { kernel, world, last_call } = state as unknown as Stored;
+  const { kernel, world, last_call } = parseWith(storedSchema, state, "snapshot: state");
   const compiler = new TriggerCompiler();
   const image: KernelImage = {
     ...kernel,
@@ -115,5 +109,6 @@ export function fromSnapshot(snapshot: unknown): SavedSimulation {
     })),
     log: FiringLog.of(kernel.log),
   };
+  checkTriggers(image);
   return { kernel: image, world, last_call };
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { formatInstant, Simulation } from "tickless";
+import { fromSnapshot, toSnapshot } from "tickless/spec";
 import { expect, test } from "vitest";
 import { busyWorld, deskTools, futureOf } from "../fixtures/desk-world.js";
 import { noting, pause, slowTool, world } from "../support/world.js";
@@ -99,4 +100,27 @@ test("a restore that would lose the world's saved state, or lacks its tools, is 
   expect(() =>
     Simulation.restore(world({ triggers: [noting("a", { at: "PT1H" })] }).sim.snapshot(), { tools: {} }),
   ).toThrow('no tool "note"');
+});
+
+test.each([
+  ["a clock that is text", ({ clock }) => Object.assign(clock, { now: "noon" }), "kernel.clock.now"],
+  ["no mailbox", (kernel) => Object.assign(kernel, { mailbox: null }), "kernel.mailbox"],
+  ["one trigger twice", ({ triggers }) => triggers.push(triggers[0]), "does not fit"],
+  ["a fire past its last action", ({ triggers }) => triggers.find(({ fire }) => fire).fire.index++, "does not fit"],
+])("a snapshot with %s is refused though its checksum is right", async (_, damage, message) => {
+  const { sim } = world({ triggers: [noting("a", { at: "PT0S" }, { delay: "PT1H" })] });
+  await sim.settled();
+  const before = sim.snapshot();
+  const saved = fromSnapshot(before);
+  damage(saved.kernel);
+  expect(() => sim.load(toSnapshot(saved))).toThrow(message);
+  expect(sim.snapshot()).toEqual(before);
+});
+
+test("a snapshot whose triggers alone would pass 256 MiB is refused, and a fork is not", () => {
+  const { sim } = world();
+  const text = "x".repeat(2 ** 20);
+  sim.register({ triggers: Array.from({ length: 256 }, () => noting(undefined, { at: "PT1H" }, { args: { text } })) });
+  expect(() => sim.snapshot()).toThrow("limit of 256 MiB");
+  expect(sim.fork().triggerIds()).toHaveLength(256);
 });
