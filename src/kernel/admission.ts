@@ -3,7 +3,7 @@ import { InputError, quote } from "../time/index.js";
 import { jsonEqual } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { DEFAULT_WATCH_ROLES, type State } from "./state.js";
-import { type ExecutorSpec, forEachTool, type Registration, type Trigger, triggerSource } from "./trigger.js";
+import { type ExecutorSpec, forEachTool, Registration, type Trigger, triggerSource } from "./trigger.js";
 
 /** The names of the world's tools. */
 export interface KnownTools {
@@ -103,6 +103,9 @@ export function admit(
   registration: Registration,
   known: KnownTools | null,
 ): { ids: string[]; lastGeneratedId: number } {
+  if (!(registration instanceof Registration)) {
+    throw new InputError(`expected what compileRegistration of tickless/spec gives, got ${quote(registration)}`);
+  }
   checkConfig(state, registration);
   const executors = new Map(state.executors);
   for (const executor of registration.executors) executors.set(executor.name, executor);

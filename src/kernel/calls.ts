@@ -5,7 +5,7 @@ import { beginCallFire, beginStateCheck, newCallFire } from "./fire-start.js";
 import { copyJson, type Json, type JsonObject, readResult } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { Code } from "./log-format.js";
-import { isDue, timeWhen } from "./marks.js";
+import { isDue, isFiring, timeWhen } from "./marks.js";
 import type { Scope } from "./path.js";
 import { matches } from "./predicate.js";
 import { cancelFollowers, closeDeadline, retire } from "./retire.js";
@@ -51,9 +51,7 @@ function isCancellable(state: State, row: number): boolean {
   const { after } = timeWhen(state, row);
   if (after === null || state.rows.has(row, Flag.AnchorFired)) return true;
   const anchor = state.rowsById.get(after.anchor);
-  if (anchor === undefined) return false;
-  const inMidFire = (one: number): boolean => state.rows.phase(one) === Phase.Firing || isDue(state, one);
-  return inMidFire(anchor) || [...(state.rows.extras[anchor]?.deadlines ?? [])].some(inMidFire);
+  return anchor !== undefined && isFiring(state, anchor);
 }
 
 function cancelDeadlines(state: State, { role, tool }: Call, scope: Scope): void {

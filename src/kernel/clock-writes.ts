@@ -15,12 +15,13 @@ export function dueSince(state: State, since: number): string[] {
   const { queue, rows, clock } = state;
   if (queue.headAt > clock.now) return [];
   const due = new Set<string>();
-  for (const row of queue.rowsUpTo(clock.now)) {
-    const isNew = queue.instantOf(row) > since;
+  for (const row of queue.unseenUpTo(clock.now)) {
+    const at = queue.instantOf(row);
     const fire = rows.extras[row]?.parked;
     // If the hours are still open it keeps the opening as its turn, so that what was passed runs oldest first.
-    if (fire?.wait === "opening") deferIfClosed(state, fire);
-    if (isNew && rows.phase(row) !== Phase.Reminder && queue.instantOf(row) <= clock.now) due.add(rows.id(row));
+    // Setting that again has the next jump judge it too.
+    if (fire?.wait === "opening" && !deferIfClosed(state, fire)) queue.set(row, at);
+    if (at > since && rows.phase(row) !== Phase.Reminder && queue.instantOf(row) <= clock.now) due.add(rows.id(row));
   }
   return [...due];
 }

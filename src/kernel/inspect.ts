@@ -1,6 +1,6 @@
 // Reads. None of them changes anything.
 import { formatOrNull } from "./log-format.js";
-import { isDue } from "./marks.js";
+import { isFiring } from "./marks.js";
 import { Flag, Phase } from "./rows.js";
 import { DEFAULT_WATCH_ROLES, Lane, type State } from "./state.js";
 import type { NextEvent, TriggerRow, TriggerStatus, TriggersState } from "./views.js";
@@ -27,11 +27,6 @@ export function nextEvent(state: State): NextEvent | null {
   return { at, cause: fire?.call ? "call" : "mark", triggerId };
 }
 
-/** The rows whose fires and marks are this trigger's. */
-function rowsOf(state: State, row: number): Iterable<number> {
-  return state.rows.extras[row]?.deadlines ?? [row];
-}
-
 export function statusOf(state: State, row: number): TriggerStatus {
   const { rows } = state;
   switch (rows.phase(row)) {
@@ -44,8 +39,7 @@ export function statusOf(state: State, row: number): TriggerStatus {
     case Phase.Firing:
       return rows.extras[row]?.queuedCount ? "queued" : "firing";
     default:
-      for (const one of rowsOf(state, row)) if (rows.phase(one) === Phase.Firing || isDue(state, one)) return "firing";
-      return "armed";
+      return isFiring(state, row) ? "firing" : "armed";
   }
 }
 
@@ -56,7 +50,7 @@ export function triggerRow(state: State, row: number): TriggerRow {
   let waiting = false;
   let resumesAt = Infinity;
   let nextMark = Infinity;
-  for (const one of rowsOf(state, row)) {
+  for (const one of extra?.deadlines ?? [row]) {
     const wait = rows.extras[one]?.parked?.wait;
     const at = queue.instantOf(one);
     // A wait that the clock has reached is over, though its turn may be yet to come.

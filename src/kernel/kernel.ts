@@ -1,4 +1,4 @@
-import { InputError, quote, timeZone, toInstant } from "../time/index.js";
+import { InputError, type InstantLike, quote, timeZone, toInstant } from "../time/index.js";
 import { canTakeTurn, step } from "./actions.js";
 import { admit, type KnownTools } from "./admission.js";
 import { admitCall, type Call, type Hold, observeCall } from "./calls.js";
@@ -63,10 +63,11 @@ export class Kernel {
 
   /** `micros` may count from any origin. The first reading starts a running clock. */
   readRealTime(micros: number): void {
+    if (!Number.isFinite(micros)) throw new InputError(`expected real time in microseconds, got ${quote(micros)}`);
     this.state.clock.readRealTime(micros);
   }
 
-  setTime(instant: number, rate = 0, zone?: string): void {
+  setTime(instant: InstantLike, rate = 0, zone?: string): void {
     checkRate(rate);
     setTime(this.state, toInstant(instant), rate, zone === undefined ? null : timeZone(zone).name);
   }
@@ -80,9 +81,10 @@ export class Kernel {
   }
 
   /** Jumps forward, and gives the triggers whose mark it reached or whose wait it ended. */
-  advance(instant: number, since: number | null = this.now): string[] {
-    this.state.clock.requireReachable(toInstant(instant));
-    this.state.clock.now = instant;
+  advance(instant: InstantLike, since: number | null = this.now): string[] {
+    const to = toInstant(instant);
+    this.state.clock.requireReachable(to);
+    this.state.clock.now = to;
     return dueSince(this.state, since as number);
   }
 
@@ -201,6 +203,11 @@ export class Kernel {
     return this.state.holds.get(holdId);
   }
 
+  /** Pushes the id of each hold onto `ended` as it ends, which spares a driver from asking after them all. */
+  reportHoldsInto(ended: number[] | null): void {
+    this.state.endedHolds = ended;
+  }
+
   triggerIds(): string[] {
     return [...this.state.rowsById.keys()];
   }
@@ -286,11 +293,13 @@ export class Kernel {
 
   /** Takes on a saved state in place of its own. */
   load(image: KernelImage): void {
-    const { lastTicket, lastHold, log } = this.state;
+    const { lastTicket, lastHold, holds, endedHolds, log } = this.state;
     this.state = load(image);
     // An outcome from before must not be taken for that of a new effect.
     this.state.lastTicket = lastTicket;
     this.state.lastHold = lastHold;
     this.state.log.trace = log.trace;
+    this.state.endedHolds = endedHolds;
+    for (const id of holds.keys()) endedHolds?.push(id);
   }
 }

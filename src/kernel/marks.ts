@@ -68,6 +68,17 @@ export function isDue(state: State, row: number): boolean {
   return state.rows.phase(row) === Phase.Armed && state.queue.instantOf(row) <= state.clock.now;
 }
 
+/** It has a fire under way, or a mark that has been reached. For an `each` trigger, one of its deadlines has. */
+export function isFiring(state: State, row: number): boolean {
+  const { rows } = state;
+  const extra = rows.extras[row];
+  if (!extra?.deadlines?.size) return rows.phase(row) === Phase.Firing || isDue(state, row);
+  if (extra.deadlinesBegun > rows.fires(row)) return true;
+  if (state.queue.headAt > state.clock.now) return false;
+  for (const deadline of extra.deadlines) if (isDue(state, deadline)) return true;
+  return false;
+}
+
 export function resolveUntil(state: State, row: number): void {
   const until = timeWhen(state, row).every?.until ?? null;
   if (until === null) return;

@@ -1,5 +1,4 @@
 // What an effect's outcome does to its fire.
-import { InputError } from "../time/index.js";
 import { actionDone, nextAction } from "./actions.js";
 import { answerCheck, type CheckRun } from "./check.js";
 import type { Fire, HeardCall } from "./fire.js";
@@ -29,9 +28,9 @@ function claimInstructed(state: State, ticket: number): Fire | null {
 export function asJson(value: unknown): Json {
   try {
     return copyJson(value);
-  } catch (error) {
-    if (error instanceof InputError) return null;
-    throw error;
+  } catch {
+    // A getter or a `toJSON` in a tool's answer may throw anything.
+    return null;
   }
 }
 

@@ -1,4 +1,5 @@
 import { WaitHeap } from "./heap.js";
+import { UnseenWaits } from "./unseen.js";
 import { Place, WaitDouble, WaitTable } from "./wait-table.js";
 import { WaitWheel } from "./wheel.js";
 
@@ -27,6 +28,14 @@ export class WaitQueue {
   private crowdedTurns = 0;
   private reviewAt = 8 * FEWEST_FOR_WHEEL;
   private headAtReview = Number.NaN;
+  private unseen: UnseenWaits | null = null;
+  /** The instant of the last `unseenUpTo`, and how many waits its walks have met for a second time. */
+  private seenTo = -Infinity;
+  private seenAgain = 0;
+
+  private get size(): number {
+    return this.heap.size + (this.wheel?.size ?? 0);
+  }
 
   /** Gives a row that is not waiting its place among ties. `rank` orders the deadlines of one trigger. */
   place(row: number, order: number, rank: number): void {
@@ -53,6 +62,7 @@ export class WaitQueue {
   set(row: number, instant: number): void {
     this.table.doubles[row << 2] = instant;
     this.refile(row);
+    if (this.unseen !== null) this.addUnseen(this.unseen, row);
   }
 
   delete(row: number): void {
@@ -74,6 +84,21 @@ export class WaitQueue {
     return rows;
   }
 
+  /** As `rowsUpTo`, but it may leave out a row that it gave before, unless that has been `set` since. */
+  unseenUpTo(instant: number): number[] {
+    const { table } = this;
+    if (this.unseen !== null) {
+      const rows = this.unseen.takeUpTo(instant).filter((row) => this.instantOf(row) <= instant);
+      return rows.sort((left, right) => table.at(left) - table.at(right) || this.compareTies(left, right));
+    }
+    const rows = this.rowsUpTo(instant);
+    for (const row of rows) if (table.at(row) <= this.seenTo) this.seenAgain += 1;
+    this.seenTo = instant;
+    // The walks that were wasted pay for the index.
+    if (this.seenAgain > this.size + FEWEST_FOR_WHEEL) this.indexUnseen(instant);
+    return rows;
+  }
+
   /** The row that comes after the head, or -1. */
   second(): number {
     const head = this.headRow;
@@ -81,6 +106,23 @@ export class WaitQueue {
     const second = this.headAt === Infinity ? -1 : this.headRow;
     this.refile(head);
     return second;
+  }
+
+  private indexUnseen(seenTo: number): void {
+    const { heap, table } = this;
+    const unseen = new UnseenWaits();
+    for (const row of [...heap.rows.subarray(1, heap.size + 1), ...(this.wheel?.rows() ?? [])]) {
+      if (table.at(row) > seenTo) unseen.add(row, table.at(row));
+    }
+    unseen.added = 0;
+    this.unseen = unseen;
+    this.seenAgain = 0;
+  }
+
+  /** Once the jumps have stopped, the index is only a cost. */
+  private addUnseen(unseen: UnseenWaits, row: number): void {
+    if (unseen.added > this.size + FEWEST_FOR_WHEEL) this.unseen = null;
+    else unseen.add(row, this.table.at(row));
   }
 
   private refile(row: number): void {
@@ -121,8 +163,7 @@ export class WaitQueue {
 
   /** It comes only after work of the order of the queue's size, which pays for laying out again. */
   private review(): void {
-    const { heap, wheel, turns } = this;
-    const size = heap.size + (wheel?.size ?? 0);
+    const { heap, wheel, turns, size } = this;
     const headAt = heap.times[1] as number;
     const gap = (headAt - this.headAtReview) / turns;
     if (gap > 0 && gap < Infinity) {

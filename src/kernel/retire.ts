@@ -8,7 +8,9 @@ import { Lane, type State } from "./state.js";
 
 export function releaseHold(state: State, fire: Fire): void {
   const waitingFor = state.holds.get(fire.hold);
-  if (waitingFor?.delete(state.rows.id(fire.row)) && waitingFor.size === 0) state.holds.delete(fire.hold);
+  if (!waitingFor?.delete(state.rows.id(fire.row)) || waitingFor.size > 0) return;
+  state.holds.delete(fire.hold);
+  state.endedHolds?.push(fire.hold);
 }
 
 /** Drops a row's wait, fire and queued calls. An outcome that still arrives finds no ticket. */

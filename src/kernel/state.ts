@@ -61,6 +61,8 @@ export class State {
   /** The triggers that each barrier still waits for. */
   readonly holds = new Map<number, Set<string>>();
   lastHold = 0;
+  /** Where the id of each hold goes when it ends, if anyone has asked. */
+  endedHolds: number[] | null = null;
 
   constructor(seed: number, dryRun: boolean, log: FiringLog) {
     this.log = log;

@@ -1,4 +1,5 @@
 import { copyJson, type Hold, type Json, type JsonObject } from "../kernel/index.js";
+import { nameSchema, parseWith } from "../spec/index.js";
 import { InputError } from "../time/index.js";
 import type { CallEvent, Cause, ResultEvent } from "./events.js";
 import { copyArguments, invoke, resultOf, runTool } from "./invoke.js";
@@ -60,6 +61,8 @@ export class Callers {
 
   async observe({ role = "default", tool, args = {}, result, isError = false, readOnly }: ObservedCall): Promise<void> {
     const { kernel, driver, toolbox } = this.parts;
+    parseWith(nameSchema, tool, "tool");
+    parseWith(nameSchema, role, "role");
     const copied = copyArguments(args);
     if (!("args" in copied)) throw new InputError(String(copied.value));
     const value = copyJson(result);
@@ -113,13 +116,11 @@ export class Callers {
   /** On expiry the call is answered as usual, and the fires carry on. */
   private outlast({ id, timeoutSeconds }: Hold): Promise<void> {
     const { kernel, stream, driver, realTime } = this.parts;
-    let expired = false;
     const cancel = after(realTime, timeoutSeconds * 1000, () => {
-      expired = true;
       const trigger_ids = [...(kernel.heldBy(id) ?? [])].sort();
       stream.push({ type: "barrier_timeout", at: kernel.now, trigger_ids, timeout_s: timeoutSeconds });
-      driver.work();
+      driver.endHold(id);
     });
-    return driver.until(() => expired || kernel.heldBy(id) === undefined).finally(cancel);
+    return driver.until(id).finally(cancel);
   }
 }

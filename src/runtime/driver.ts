@@ -5,15 +5,11 @@ import { type Conclude, Run } from "./run.js";
 import { Slice } from "./slice.js";
 import type { EventStream } from "./stream.js";
 import type { RealTime, RunOptions } from "./types.js";
+import { type Awaited, Waiters } from "./waiters.js";
 
 export interface Performer {
   callTool(effect: ToolEffect): void;
   instruct(effect: InstructionEffect): void;
-}
-
-interface Waiter {
-  readonly isMet: () => boolean;
-  readonly conclude: Conclude;
 }
 
 /** Work that a call sets off is not split for this many steps, so its order never depends on the machine's speed. */
@@ -26,7 +22,8 @@ export class Driver {
   private readonly realTime: RealTime;
   private readonly performer: Performer;
   private readonly slice: Slice;
-  private readonly waiters = new Set<Waiter>();
+  private readonly waiters = new Waiters();
+  private readonly endedHolds: number[] = [];
   private run: Run | null = null;
   private working = false;
   private woken = false;
@@ -42,6 +39,7 @@ export class Driver {
     this.performer = performer;
     this.slice = new Slice(realTime);
     this.slice.restart(FREE_STEPS);
+    kernel.reportHoldsInto(this.endedHolds);
   }
 
   get isRunning(): boolean {
@@ -85,11 +83,11 @@ export class Driver {
     });
   }
 
-  /** Does what is due before a call is looked at. */
+  /** Does what is due before a call is looked at. A settled kernel can be ready too, but only for a run to move its clock. */
   catchUp(): void {
     this.requireOpen();
     this.readRealTime();
-    if (this.kernel.ready) this.work();
+    if (this.kernel.ready && !this.kernel.settled) this.work();
   }
 
   /** Does what a call has set off. If that outlasts a slice, the promise tells when it is done. */
@@ -97,22 +95,18 @@ export class Driver {
     const behindAlready = this.yielding || this.run !== null;
     this.work();
     this.requireOpen();
-    return behindAlready || !this.yielding || this.kernel.clock.flowing ? null : this.until(() => !this.yielding);
+    return behindAlready || !this.yielding || this.kernel.clock.flowing ? null : this.until("caught up");
   }
 
-  /** Resolves once `isMet`, which is asked whenever work pauses. */
-  until(isMet: () => boolean, signal?: AbortSignal): Promise<void> {
-    return this.promise(signal, (conclude) => {
-      const waiter: Waiter = {
-        isMet,
-        conclude: (failure) => {
-          this.waiters.delete(waiter);
-          conclude(failure);
-        },
-      };
-      this.waiters.add(waiter);
-      return waiter;
-    });
+  /** It is answered when work pauses. */
+  until(awaited: Awaited, signal?: AbortSignal): Promise<void> {
+    return this.promise(signal, (conclude) => this.waiters.add(awaited, conclude));
+  }
+
+  /** Answers a held call, though its fires go on. */
+  endHold(id: number): void {
+    this.endedHolds.push(id);
+    this.work();
   }
 
   /** `resolveEnd` is asked after the last reading of real time, so that "from now" is exact. */
@@ -121,12 +115,13 @@ export class Driver {
       this.requireNoRun();
       this.kernel.clock.requireArmed();
       this.readRealTime();
-      this.run = new Run(this.kernel, resolveEnd(), options, (failure) => {
+      const run = new Run(this.kernel, resolveEnd(), options, (failure) => {
         this.releaseClock();
         conclude(failure ?? this.stopped ?? undefined);
       });
+      this.run = run;
       this.slice.restart(4);
-      return this.run;
+      return (failure) => run.conclude(failure);
     });
   }
 
@@ -136,7 +131,7 @@ export class Driver {
     this.stopped = { error };
     this.cancelTimer?.();
     this.run?.conclude(this.stopped);
-    for (const waiter of this.waiters) waiter.conclude(this.stopped);
+    this.waiters.failAll(this.stopped);
   }
 
   /** Works until the kernel must wait for something, or the slice is over. It never throws. */
@@ -218,8 +213,10 @@ export class Driver {
 
   /** Work has stopped for now: answers those who wait, and sets the timer for the next event. */
   private pause(): void {
-    const { kernel } = this;
-    for (const waiter of this.waiters) if (waiter.isMet()) waiter.conclude();
+    const { kernel, waiters, endedHolds } = this;
+    if (endedHolds.length > 0) for (const id of endedHolds.splice(0)) waiters.release(id);
+    if (!this.yielding) waiters.release("caught up");
+    if (kernel.settled) waiters.release("settled");
     if (this.run === null && kernel.settled) this.slice.restart(FREE_STEPS);
     this.cancelTimer?.();
     this.cancelTimer = null;
@@ -233,15 +230,12 @@ export class Driver {
   }
 
   /** A promise for something that `begin` sets going, and that a signal can end early. */
-  private promise(
-    signal: AbortSignal | undefined,
-    begin: (conclude: Conclude) => Pick<Waiter, "conclude">,
-  ): Promise<void> {
+  private promise(signal: AbortSignal | undefined, begin: (conclude: Conclude) => Conclude): Promise<void> {
     return new Promise((resolve, reject) => {
       this.requireOpen();
       signal?.throwIfAborted();
-      const abort = (): void => begun.conclude({ error: signal?.reason });
-      const begun = begin((failure) => {
+      const abort = (): void => endEarly({ error: signal?.reason });
+      const endEarly = begin((failure) => {
         signal?.removeEventListener("abort", abort);
         if (failure === undefined) resolve();
         else reject(failure.error);

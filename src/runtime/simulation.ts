@@ -197,7 +197,7 @@ export class Simulation {
   /** Resolves once nothing is due and no effect is outstanding. */
   settled({ signal }: { signal?: AbortSignal | undefined } = {}): Promise<void> {
     this.driver.readRealTime();
-    return this.driver.until(() => this.kernel.settled, signal);
+    return this.driver.until("settled", signal);
   }
 
   // Triggers.

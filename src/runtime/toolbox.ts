@@ -1,10 +1,8 @@
-import type { JsonObject, Kernel, KnownTools } from "../kernel/index.js";
+import type { Kernel, KnownTools } from "../kernel/index.js";
 import { InputError, quote } from "../time/index.js";
 import { BUILT_INS } from "./built-ins.js";
 import { isThenable, type Outcome, unanswered } from "./reply.js";
 import type { Tool, ToolListing, Tools } from "./types.js";
-
-const ANY_ARGUMENTS: JsonObject = { type: "object", properties: {} };
 
 function checked(tools: Tools): Map<string, Tool> {
   if (typeof tools !== "object" || tools === null || Array.isArray(tools) || isThenable(tools)) {
@@ -61,8 +59,15 @@ export class Toolbox {
     for (const name of new Set([...this.world.keys(), ...BUILT_INS.keys()])) {
       const tool = this.find(name);
       if (tool === undefined || (role !== null && !this.allows(role, name, tool))) continue;
-      const { description = "", parameters = ANY_ARGUMENTS, readOnly = false, server = "tools" } = tool;
-      listings.push({ name, description, parameters, readOnly, server });
+      const {
+        description = "",
+        parameters = { type: "object", properties: {} },
+        readOnly = false,
+        server = "tools",
+      } = tool;
+      const listing: ToolListing = { name, description, parameters, readOnly, server };
+      if (tool.native !== undefined) listing.native = tool.native;
+      listings.push(listing);
     }
     return listings;
   }

@@ -38,6 +38,8 @@ export interface Tool {
   hidden?: boolean;
   /** The backing server that it comes from. */
   server?: string;
+  /** The rest of its listing, as that server sent it. */
+  native?: JsonObject;
   /** Gives a JSON value, a `RelayedReply` or a promise of either. A throw is an error result. */
   run(args: JsonObject, context: ToolContext): unknown;
 }
@@ -51,6 +53,8 @@ export interface ToolListing {
   readOnly: boolean;
   /** `gateway` for the built-in tools. */
   server: string;
+  /** The rest of its listing, as a backing server sent it. */
+  native?: JsonObject;
 }
 
 /** How a world's own state gets into snapshots and forks. */

@@ -59,6 +59,7 @@ const zones = new Map<string, Zone>([["utc", fixedZone(0)]]);
 
 /** The zone with this IANA name. */
 export function timeZone(name: string): Zone {
+  if (typeof name !== "string") throw unknownZone(name);
   const key = name.toLowerCase();
   let zone = zones.get(key);
   if (zone === undefined) {
@@ -77,7 +78,11 @@ function identify(name: string): string {
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
   }
-  throw new InputError(`unknown time zone ${quote(name)}: expected an IANA name such as "America/New_York"`);
+  throw unknownZone(name);
+}
+
+function unknownZone(name: unknown): InputError {
+  return new InputError(`unknown time zone ${quote(name)}: expected an IANA name such as "America/New_York"`);
 }
 
 /** Reads the data that Temporal's polyfill reads, at a small part of its cost. */
