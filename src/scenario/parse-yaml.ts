@@ -22,11 +22,30 @@ const MERGE_KEY = "<<";
 /** Reads one YAML 1.2 document, in which dates and times of day are plain text. */
 export function parseYaml(text: string): Json {
   const composer = new Composer({ schema: "core", resolveKnownTags: false, uniqueKeys: false });
+  stopAtFirstFault(composer, text);
   const [document, second] = composer.compose(tokensOf(text), true, text.length);
   if (second) throw faultAt(text, second.range[0], "a second YAML document starts; keep one");
-  const fault = document?.errors[0] ?? document?.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+  const fault = document?.errors[0];
   if (fault) throw notValid("YAML", text, fault.pos[0], fault.message);
   return new TreeReader(text).read(document?.contents ?? null, 0);
+}
+
+/** The library makes an error for every fault, which for megabytes of them takes minutes, and has no option to stop. */
+function stopAtFirstFault(composer: Composer, text: string): void {
+  let fault: Error | undefined;
+  const onError = (
+    at: number | [number] | { offset: number },
+    code: string,
+    cause: string,
+    isWarning = false,
+  ): void => {
+    if (isWarning && code !== "TAG_RESOLVE_FAILED") return;
+    const offset = typeof at === "number" ? at : Array.isArray(at) ? at[0] : at.offset;
+    // Each enclosing collection catches the throw and reports it again.
+    fault ??= notValid("YAML", text, offset, cause);
+    throw fault;
+  };
+  Object.assign(composer, { onError });
 }
 
 /** Stops at deep nesting and at the first stray token, since megabytes of either would take gigabytes to parse. */
@@ -41,6 +60,11 @@ function* tokensOf(text: string): Generator<CST.Token> {
     if (parser.stack.length > LIMITS.nesting + 2) throw tooDeep(text, parser.offset);
   }
   yield* parser.end();
+}
+
+/** JSON has no infinity, and a long id would lose its last digits. */
+function isExact(value: number, written: string): boolean {
+  return /^[-+]?\d+$/.test(written) ? Number.isSafeInteger(value) : Number.isFinite(value);
 }
 
 interface Anchored {
@@ -72,7 +96,8 @@ class TreeReader {
   private convert(node: Exclude<ParsedNode, Alias>, depth: number): Json {
     if (isScalar(node)) {
       this.size += BYTES_PER_VALUE + node.source.length;
-      return node.value as Json;
+      if (typeof node.value !== "number" || isExact(node.value, node.source)) return node.value as Json;
+      throw faultAt(this.text, node.range[0], `${node.source} cannot be kept as a number; put quotes round it`);
     }
     this.size += BYTES_PER_VALUE;
     this.reach(depth + 1, node);
