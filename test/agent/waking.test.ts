@@ -312,3 +312,14 @@ test("time spent waiting for another party does not count toward a turn's limit"
   const run = await talk(timeline, { turn, waitTool: true, hooks: [], maxTurns: 1, timeoutSeconds: 0.3 });
   expect(run.stamps).toEqual([MON, TUE]);
 });
+
+test.each(["in process", "over HTTP"])("%s, a silent run may outlast the limit of one instant", async (way) => {
+  const tick = {
+    id: "tick",
+    when: { type: "time", every: "PT1H", count: 30 },
+    actions: [{ type: "tool", tool: "slow" }],
+  };
+  const sim = mailWorld([tick], { tools: { slow: { run: () => sleep(30) } } });
+  const run = await talk(await WAYS[way](sim), { hooks: [byNotification({ settle_timeout_seconds: 0.5 })] });
+  expect([run.records.map(({ timed_out }) => timed_out), sim.trigger("tick").fire_count]).toEqual([[{}], 30]);
+});

@@ -61,11 +61,15 @@ export class RunUntilClock implements GatewayClock {
   ): Promise<Rest> {
     const timeout_seconds = Math.min(limit.timeoutSeconds, LONGEST_RUN_SECONDS);
     const options = { timeoutSeconds: timeout_seconds + GRACE_SECONDS, signal: limit.signal };
+    const startedAt = this.mirror.clock?.now ?? Number.POSITIVE_INFINITY;
     const answer = await this.follow<RunAnswer>("run_until", { ...request, timeout_seconds }, options);
     if (request.virtual_time === "now") this.mirror.seeClock(answer);
     else this.mirror.seeWrite("run_until", answer);
     const rest = { clock: this.readingOf(answer), nextEventAt: instantOrNull(answer.next_event_at), timedOut: null };
     if (answer.stopped !== "timeout") return rest;
+    // The gateway limits a whole run, and the loop each instant, so a silent run that is getting on is asked for again.
+    const isGettingOn = !this.mirror.isRunning && (rest.clock?.now ?? startedAt) > startedAt;
+    if (request.stop_on_notification && isGettingOn) return this.run(request, limit);
     return stalled(rest, (await readTriggers(this.client, this.mirror, limit.signal))?.triggers ?? []);
   }
 

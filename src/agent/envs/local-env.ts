@@ -189,6 +189,8 @@ class LocalEnv implements Env {
     const { stop } = this;
     const abort = (): void => stop.abort(signal?.reason);
     const running = run({ signal: stop.signal });
+    // A run that met only synchronous tools is over already, and a timer would cost more than it did.
+    if (!simulation.isRunning && simulation.isSettled) return running.then(() => this.rest());
     let lastSeen = simulation.now;
     const timer = startTimer(timeoutSeconds, () => {
       if (simulation.now === lastSeen) stop.abort();
