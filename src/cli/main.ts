@@ -4,6 +4,7 @@ import { PACKAGE_VERSION as version } from "../record/package-version.js";
 import { InputError, messageOf } from "../time/errors.js";
 import { defineEpisode } from "./episode.js";
 import { EXIT } from "./exit-codes.js";
+import { watchForCrashes } from "./host.js";
 import { defineInit } from "./init.js";
 import { definePreview } from "./preview.js";
 import { defineReplay } from "./replay.js";
@@ -36,14 +37,8 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-// Node would exit with 1, which here means that an expectation was not met.
-process.on("uncaughtException", (error) => {
-  printError(error?.stack ?? messageOf(error));
-  process.exit(EXIT.broken);
-});
-
 try {
-  await program.parseAsync();
+  await watchForCrashes(() => program.parseAsync());
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.badInput;

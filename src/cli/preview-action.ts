@@ -6,6 +6,7 @@ import type { TriggerPreview } from "../scenario/preview-triggers.js";
 import type { LoadOptions } from "../scenario/types.js";
 import { InputError, messageOf } from "../time/index.js";
 import { shortTime } from "./local-time.js";
+import { MemoryWatch } from "./memory-watch.js";
 import { Story } from "./story.js";
 import { count, note, paint, print, safe, table, warn } from "./terminal.js";
 
@@ -27,17 +28,22 @@ interface View {
 
 export async function preview(file: string, { html, json, ...options }: PreviewFlags): Promise<void> {
   const view = json ? jsonView() : storyView(file);
+  const stop = new AbortController();
+  const memory = new MemoryWatch(stop);
+  const keep = html !== undefined;
   // Once its reader has gone, a preview that draws nothing has no reason to go on.
-  const readerGone = new AbortController();
-  if (html === undefined) process.stdout.once("error", () => readerGone.abort());
-  const { signal } = readerGone;
+  if (!keep) process.stdout.once("error", () => stop.abort());
+  const listener: View["hear"] = (entry, envCount) => {
+    view.hear(entry, envCount);
+    if (keep) memory.noteEntry();
+  };
   try {
-    const result = await previewScenario(file, { ...options, listener: view.hear, signal, keep: html !== undefined });
+    const result = await previewScenario(file, { ...options, listener, signal: stop.signal, keep });
     view.finish(result);
     list(result.warnings, warn);
     if (html !== undefined) await writePage(html, result);
   } catch (error) {
-    if (!signal.aborted) throw error;
+    if (keep || !stop.signal.aborted) throw error;
   }
 }
 

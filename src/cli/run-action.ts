@@ -2,13 +2,15 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type RecordEntry, Recorder, type RecorderOptions } from "../record/index.js";
 import { renderTimeline, TIMELINE_FILE } from "../report/index.js";
+import { spanInWords } from "../report/words.js";
 import { type LoadOptions, loadScenario, type RunResult, runScenario } from "../scenario/index.js";
 import { writeOrigin } from "../scenario/replay-origin.js";
 import { storableOptions } from "../scenario/secrets.js";
-import { messageOf, SECOND } from "../time/index.js";
+import { MILLISECOND, messageOf } from "../time/index.js";
 import { EXIT } from "./exit-codes.js";
-import { interruption } from "./host.js";
-import { shortTime, spokenDuration } from "./local-time.js";
+import { interruption, onCrash } from "./host.js";
+import { shortTime } from "./local-time.js";
+import { MemoryWatch } from "./memory-watch.js";
 import { ProgressLine } from "./progress.js";
 import { newRunFolder } from "./run-folder.js";
 import { Story } from "./story.js";
@@ -36,6 +38,8 @@ export async function run(file: string, { out, json, ...options }: RunFlags): Pr
 
   const story = new Story();
   const progress = new ProgressLine();
+  const stop = new AbortController();
+  const memory = new MemoryWatch(stop);
   let folder = "";
   const recorder = (header: RecorderOptions): Recorder => {
     folder = out ?? newRunFolder(file);
@@ -45,13 +49,15 @@ export async function run(file: string, { out, json, ...options }: RunFlags): Pr
     telling.listen = (entry) => {
       if (!json && !story.isFull) progress.clear();
       if (!json) story.tell(entry);
+      memory.noteEntry();
       progress.note(entry.at, entry.type === "message" && entry.role === "user");
     };
     return telling;
   };
 
   const startedMs = performance.now();
-  const signal = interruption();
+  const signal = interruption(stop);
+  onCrash((error) => stop.abort(error));
   const result = await runScenario(scenario, { recorder, signal, warn, captureTriggerState: true });
   progress.clear();
   if (json) printJson({ end_reason: result.endReason, messages: result.messages, verdicts: result.verdicts });
@@ -59,7 +65,7 @@ export async function run(file: string, { out, json, ...options }: RunFlags): Pr
 
   if (result.error) printError(`the run ended as ${result.endReason}: ${result.error.message}`);
   process.exitCode = result.error ? EXIT.broken : result.passed ? EXIT.fine : EXIT.unmet;
-  if (result.endReason !== "record_failed") writeFiles(folder, result);
+  if (result.endReason !== "record_failed" && !memory.isFull) writeFiles(folder, result);
 }
 
 function printOutcome(result: RunResult, story: Story, realMs: number): void {
@@ -67,11 +73,8 @@ function printOutcome(result: RunResult, story: Story, realMs: number): void {
   const turns = result.conversations.reduce((total, conversation) => total + conversation.turns, 0);
   const start = result.entries.find(({ at }) => at !== null)?.at ?? null;
   const end = result.entries.at(-1)?.at ?? null;
-  const real = realMs < 1000 ? `${Math.ceil(realMs)} ms` : spokenDuration(Math.round(realMs / 1000));
-  const simulated =
-    start === null || end === null
-      ? ""
-      : ` and ${spokenDuration(Math.round((end - start) / SECOND))} of simulated time`;
+  const real = realMs < 1000 ? `${Math.ceil(realMs)} ms` : spanInWords(realMs * MILLISECOND);
+  const simulated = start === null || end === null ? "" : ` and ${spanInWords(end - start)} of simulated time`;
   const when = end === null ? "" : ` on ${shortTime(end, story.zone)} ${story.zone}`;
   print(`\nEnded${when} (${safe(result.endReason)}): ${count(turns, "turn")}${simulated} in ${real}.`);
   if (result.verdicts.length > 0) print(`\n${verdictTable(result, story.zone)}`);

@@ -2,9 +2,10 @@
 import { type Part, textOf } from "../agent/index.js";
 import { asText, isJsonObject, type Json, type JsonObject, type LogEntry } from "../kernel/index.js";
 import type { RecordEntry } from "../record/index.js";
+import { spanInWords } from "../report/words.js";
 import type { CallEvent } from "../runtime/index.js";
-import { parseInstant } from "../time/index.js";
-import { localTime, shortTime, spokenDuration } from "./local-time.js";
+import { parseInstant, SECOND } from "../time/index.js";
+import { localTime, shortTime } from "./local-time.js";
 import { clip, paint, print, type Style, safe, terminalWidth, wrap } from "./terminal.js";
 
 const TIME_WIDTH = 8;
@@ -116,7 +117,7 @@ export class Story {
         return { what: "notify" in detail ? `notifies on ${asText(detail.notify ?? "")}` : argumentsText(detail) };
       }
       case "delayed":
-        return { what: `waits ${spokenDuration(entry.virtual_seconds ?? 0)}`, tone: "dim" };
+        return { what: `waits ${spanInWords((entry.virtual_seconds ?? 0) * SECOND)}`, tone: "dim" };
       case "deferred":
         return {
           what: `waits for working hours${until ? `, at ${shortTime(parseInstant(until), this.zone)}` : ""}`,

@@ -1,7 +1,8 @@
 import type { Grade } from "../grade/index.js";
 import type { Verdict, VerdictKind } from "../record/index.js";
-import { parseInstant } from "../time/index.js";
-import { shortTime, spokenDuration } from "./local-time.js";
+import { spanInWords } from "../report/words.js";
+import { parseInstant, SECOND } from "../time/index.js";
+import { shortTime } from "./local-time.js";
 import { type Cell, count, paint, type Style, table } from "./terminal.js";
 
 const MAX_ROWS = 40;
@@ -60,5 +61,5 @@ function cell(verdict: VerdictKind): Cell {
 }
 
 function offBy({ off_by_seconds: seconds }: Verdict): string {
-  return seconds ? `${spokenDuration(Math.abs(seconds))} ${seconds < 0 ? "early" : "late"}` : "";
+  return seconds ? `${spanInWords(seconds * SECOND)} ${seconds < 0 ? "early" : "late"}` : "";
 }

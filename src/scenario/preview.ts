@@ -13,6 +13,9 @@ import type { ScenarioInput } from "./source.js";
 import type { LoadOptions } from "./types.js";
 import { ownToolNames } from "./world.js";
 
+/** A preview that returns no entries remarks on this many, and the rest of their last instant, in flat memory. */
+const ENTRIES_FOR_REMARKS = 100_000;
+
 export interface PreviewOptions extends LoadOptions {
   /** An instant, or a duration from the start. By default it is the scenario's end, or else 30 days. */
   until?: string;
@@ -46,28 +49,31 @@ export async function previewScenario(input: ScenarioInput, options: PreviewOpti
   const clock = plan.envs.find((env) => env.clock)?.clock ?? null;
   const until = await withPlace("--until", () => readUntil(options.until, clock?.t0));
 
-  const recorder = new Recorder({
-    ...headerOf(plan, seed),
-    keep: options.keep !== false || plan.expectations.byId.size > 0,
-  });
+  const recorder = new Recorder(headerOf(plan, seed));
+  const keptForRemarks = plan.expectations.byId.size > 0 ? ENTRIES_FOR_REMARKS : 0;
+  const keptEntries = options.keep === false ? keptForRemarks : Infinity;
+  let cutAt: number | null = null;
   const stage = dryStage(plan, known, seed);
   const tallies = [...stage.envs].map(([env, { simulation }]) => {
     const tally = new FireTally(env, simulation as Simulation);
     simulation?.subscribe((event) => {
       const entry = { env: env.label, ...event };
       tally.count(event);
-      recorder.add(entry);
+      if (recorder.entries.length < keptEntries || event.at === recorder.entries.at(-1)?.at) recorder.add(entry);
+      else cutAt ??= recorder.entries.at(-1)?.at ?? null;
       options.listener?.(entry, plan.envs.length);
     });
     return tally;
   });
   try {
     const end = await play(plan, stage, until, warnings, options.signal);
-    recorder.add({ type: "end", at: end, reason: "preview" });
+    recorder.add({ type: "end", at: cutAt ?? end, reason: "preview" });
     const triggers = tallies.flatMap((tally) => tally.summarize(warnings));
     const span = clock && end !== null ? { start: clock.t0, end, timeZone: clock.timeZone } : null;
     const remarks = span ? previewRemarks(recorder.entries, plan.expectations, wakingOf(plan, span.start)) : [];
-    return { name: plan.name, seed, span, triggers, warnings, remarks, entries: recorder.entries };
+    if (cutAt !== null && remarks.length > 0) remarks.push(`these notes cover the time up to ${formatInstant(cutAt)}.`);
+    const entries = options.keep === false ? [] : recorder.entries;
+    return { name: plan.name, seed, span, triggers, warnings, remarks, entries };
   } finally {
     closeStage(stage);
   }

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readRecord } from "tickless/record";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { folderWith, outcomeOf, ROOT, startTickless, tickless } from "../support/cli.js";
 
 const INBOX_WEEK = join(ROOT, "docs/examples/inbox-week/scenario.yaml");
@@ -99,3 +99,40 @@ test("init writes a starter that passes, and overwrites nothing", async () => {
   expect(await tickless(cwd, "init", "taken")).toMatchObject({ code: 2, stderr: expect.stringContaining("agent.mjs") });
   expect(readdirSync(join(cwd, "taken"))).toEqual(["agent.mjs"]);
 });
+
+test.each([
+  ["throws outside its turn", 'Promise.reject(new Error("stray")); await new Promise(() => {});', /stray/],
+  ["sets off a hook that stalls", 'return "OK.";', /nothing is left to settle/],
+])("an agent that %s ends the run, and every turn so far is kept", async (_, body, cause) => {
+  const cwd = folderWith({
+    ...agentThat(body),
+    "hook.js": "export default () => new Promise(() => {});",
+    "a.json": { start: "2026-03-02T08:00:00Z", prompt: "Go.", agent: "./agent.js", post_turn_hooks: ["./hook.js"] },
+  });
+  const { code, stdout, stderr } = await tickless(cwd, "run", "a.json", "--json", "--out", "out");
+  expect([code, JSON.parse(stdout).end_reason, stderr]).toEqual([3, "interrupted", expect.stringMatching(cause)]);
+  expect(existsSync(join(cwd, "out/report.html"))).toBe(true);
+});
+
+test.each([
+  ["never finishes loading", "agent.js", 3, /nothing is left to settle/],
+  ["has a path through a file", "agent.js/more.js", 2, /does not exist/],
+])("a module that %s is named as the cause", async (_, agent, code, cause) => {
+  const cwd = folderWith({ "agent.js": "await new Promise(() => {});" });
+  const outcome = await tickless(cwd, "run", INBOX_WEEK, "--agent", agent);
+  expect(outcome).toMatchObject({ code, stderr: expect.stringMatching(cause) });
+});
+
+test("a record that outgrows memory ends a run with the cause, while a preview stays flat", async () => {
+  vi.stubEnv("NODE_OPTIONS", "--max-old-space-size=96");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const triggers = [{ id: "tick", when: { type: "time", every: "PT1S" }, actions: [] }];
+  const scenario = { start: "2026-03-02T08:00:00Z", end: "P30D", wake: "notification", prompt: "Go.", triggers };
+  const cwd = folderWith({
+    ...agentThat('return "OK.";'),
+    "a.json": { ...scenario, agent: "./agent.js", expect: [{ id: "answers", reply: { exists: true } }] },
+  });
+  const outgrown = { code: 3, stderr: expect.stringContaining("outgrown memory") };
+  expect(await tickless(cwd, "run", "a.json", "--json")).toMatchObject(outgrown);
+  expect(await tickless(cwd, "preview", "a.json", "--until", "P3D")).toMatchObject({ code: 0 });
+}, 60_000);
