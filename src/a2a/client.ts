@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, LONGEST_TIMER_MS, quote } from "../time/index.js";
 import type { Part } from "./parts.js";
@@ -63,9 +64,11 @@ async function deliver(
   { contextId, once = false }: SendOptions,
   signal: AbortSignal,
 ): Promise<Progress> {
+  // Every try has the same id, so that a peer which did get an earlier one can tell.
+  const message = { messageId: randomUUID().replaceAll("-", ""), contextId, parts };
   for (let tries = 1; ; tries++) {
     try {
-      return await wire.send(parts, contextId, once, signal);
+      return await wire.send(message, once, signal);
     } catch (error) {
       const unreachable = error instanceof A2aError && error.failure === "unreachable";
       if (once || !unreachable || tries === SEND_TRIES) throw error;

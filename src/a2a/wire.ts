@@ -1,11 +1,11 @@
 // The only file that loads the A2A SDK. It makes single requests, in whichever version the peer speaks.
-import { randomUUID } from "node:crypto";
 import { type AgentCard, type Message, Role, type Part as SdkPart, type Task, TaskState } from "@a2a-js/sdk";
 import { JsonRpcTransportFactory, type RequestOptions, type Transport } from "@a2a-js/sdk/client";
 import { LegacyJsonRpcTransport } from "@a2a-js/sdk/compat/v0_3/client";
 import { isJsonObject } from "../kernel/index.js";
 import { parseWith } from "../spec/index.js";
 import { messageOf } from "../time/index.js";
+import { completeAnswer } from "./complete-answer.js";
 import { type Part, partSchema } from "./parts.js";
 import { A2aError, type A2aReply, type FinalState } from "./types.js";
 
@@ -23,6 +23,12 @@ const FINAL_STATES = new Map<TaskState, FinalState>([
 /** A final reply, or the task to ask about again. */
 export type Progress = A2aReply | { state: "working"; taskId: string };
 
+export interface Outgoing {
+  messageId: string;
+  contextId: string;
+  parts: readonly Part[];
+}
+
 export class Wire {
   private readonly endpoint: string;
   private version: "0.3" | "1.0" = "0.3";
@@ -31,9 +37,9 @@ export class Wire {
     this.endpoint = endpoint;
   }
 
-  send(parts: readonly Part[], contextId: string, blocking: boolean, signal: AbortSignal): Promise<Progress> {
+  send({ messageId, contextId, parts }: Outgoing, blocking: boolean, signal: AbortSignal): Promise<Progress> {
     const message: Message = {
-      messageId: randomUUID().replaceAll("-", ""),
+      messageId,
       contextId,
       taskId: "",
       role: Role.ROLE_USER,
@@ -72,7 +78,8 @@ export class Wire {
     const fetchImpl: typeof fetch = async (url, init) => {
       const response = await fetch(url, init);
       status = response.status;
-      return response;
+      if (version === "1.0" || !response.ok) return response;
+      return Response.json(completeAnswer(await response.json(), JSON.parse(String(init?.body)).id));
     };
     // The factory reads the card only to choose a version, and that choice is made here.
     const transport =

@@ -90,6 +90,7 @@ test("a send is tried again after a dropped connection, and its task is polled t
   expect(await peer.send()).toEqual({ state: "failed", parts: [] });
   expect(peer.methods()).toEqual(["message/send", "message/send", "tasks/get", "tasks/get"]);
   expect(peer.requests[0].params.configuration.blocking).toBe(false);
+  expect(peer.requests[1].params.message.messageId).toBe(peer.requests[0].params.message.messageId);
 });
 
 test("a poll is tried again after a 5xx, and never after a 4xx", async () => {
@@ -102,4 +103,15 @@ test("a task that outlasts its time is cancelled", async () => {
   const peer = await scriptedPeer("working");
   await expect(peer.send({ timeoutSeconds: 1 })).rejects.toMatchObject({ failure: "timeout" });
   expect(peer.requests).toContainEqual({ method: "tasks/cancel", params: { id: "t" } });
+});
+
+test("a peer that sends only a task's id, its state and its parts is understood", async () => {
+  const parts = [{ kind: "text", text: "Done." }];
+  const { url } = await serverFor(async (request, response) => {
+    const { method } = await json(request);
+    const result = method === "message/send" ? { id: "t" } : { status: { state: "completed", message: { parts } } };
+    response.end(JSON.stringify({ id: "1", error: null, result }));
+  });
+  expect(await new A2aClient(url).send([textPart("hi")], { contextId: "c" })).toEqual({ state: "completed", parts });
+  expect(await runExecutor(await gateway(), url)).toMatchObject({ acted: ["ask"], failed: [] });
 });
