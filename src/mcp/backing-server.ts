@@ -7,17 +7,26 @@ import {
   McpError,
   type Tool as McpTool,
 } from "@modelcontextprotocol/sdk/types.js";
-import type { JsonObject } from "../kernel/index.js";
+import { z } from "zod";
+import { isJsonObject, type JsonObject } from "../kernel/index.js";
 import { fromMcpResult } from "../protocol/index.js";
 import { RelayedReply, type Tool, type ToolContext } from "../runtime/index.js";
 import { InputError, LONGEST_TIMER_MS, messageOf, quote } from "../time/index.js";
-import { type BackingTransport, transportFor } from "./backing-transport.js";
+import { type BackingTransport, SECRETS_HINT, transportFor } from "./backing-transport.js";
 import type { ConnectOptions } from "./connect.js";
 import { IDENTITY } from "./identity.js";
 import type { McpServerSpec } from "./servers.js";
 
 const MOST_PAGES = 10_000;
 const GOODBYE_MS = 1000;
+
+/** Some servers write null for a field that they leave out, which the SDK refuses. Nulls inside data stay. */
+const resultSchema = z.preprocess((given) => {
+  const result = withoutNulls(given);
+  if (isJsonObject(result) && Array.isArray(result.content))
+    return { ...result, content: result.content.map(withoutNulls) };
+  return result;
+}, CallToolResultSchema);
 
 /** One MCP server behind the gateway. */
 export class BackingServer {
@@ -44,7 +53,8 @@ export class BackingServer {
       this.name = this.spec.name ?? (this.client.getServerVersion()?.name || this.name);
       return (await this.listTools()).map((tool) => [tool.name, this.front(tool)]);
     } catch (error) {
-      throw new InputError(`Cannot use the MCP server ${quote(this.name)}: ${reasonOf(error)}`);
+      const reason = this.ending ? `${this.ending}. ${SECRETS_HINT}` : reasonOf(error);
+      throw new InputError(`Cannot use the MCP server ${quote(this.name)}: ${reason}`);
     }
   }
 
@@ -55,6 +65,11 @@ export class BackingServer {
       await Promise.race([goodbye, sleep(GOODBYE_MS, undefined, { ref: false })]);
     }
     await this.client.close();
+  }
+
+  /** How its process ended, if it has one and it has. */
+  private get ending(): string | undefined {
+    return this.transport && "ending" in this.transport ? this.transport.ending : undefined;
   }
 
   // The client's own listTools and callTool would also judge results by their schemas, which is the agent's business.
@@ -71,13 +86,14 @@ export class BackingServer {
     return pages.flat();
   }
 
-  private front({ name, description, inputSchema, annotations, _meta }: McpTool): Tool {
+  private front({ name, title, description, inputSchema, outputSchema, annotations, _meta }: McpTool): Tool {
     return {
       description,
       parameters: inputSchema as JsonObject,
       readOnly: annotations?.readOnlyHint === true,
       hidden: _meta?.["agentenv.io/hiddenByDefault"] === true,
       server: this.name,
+      native: withoutNulls({ title, outputSchema, annotations }) as JsonObject,
       run: (args, context) => this.call(name, args, context),
     };
   }
@@ -90,12 +106,12 @@ export class BackingServer {
     this.calls.add(call);
     try {
       const request = { method: "tools/call", params: { name, arguments: args, _meta } };
-      const result = await this.client.request(request, CallToolResultSchema, { timeout, signal: call.signal });
+      const result = await this.client.request(request, resultSchema, { timeout, signal: call.signal });
       const native = result as JsonObject;
       return new RelayedReply({ ...fromMcpResult(native), native });
     } catch (error) {
       const answered = error instanceof McpError && error.code !== ErrorCode.ConnectionClosed && !call.signal.aborted;
-      const reason = reasonOf(call.signal.reason ?? error);
+      const reason = (!answered && this.ending) || reasonOf(call.signal.reason ?? error);
       const text = answered ? reason : `The MCP server ${quote(this.name)} did not answer: ${reason}`;
       return new RelayedReply({ isError: true, text, lost: !answered });
     } finally {
@@ -116,6 +132,11 @@ export class BackingServer {
       this.probing = false;
     }
   }
+}
+
+function withoutNulls(value: unknown): unknown {
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null && field !== undefined));
 }
 
 /** `fetch` puts what went wrong in the cause. */

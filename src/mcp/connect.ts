@@ -1,3 +1,4 @@
+import { isJsonObject } from "../kernel/index.js";
 import type { Tool, Tools, ToolsFactory } from "../runtime/index.js";
 import { InputError, quote } from "../time/index.js";
 import type { McpServerSpec } from "./servers.js";
@@ -42,8 +43,10 @@ export async function connect(specs: readonly McpServerSpec[], options: ConnectO
 /** A world of a tools module's tools, if there is one, and those of backing servers. */
 export function combineTools(own: Tools | ToolsFactory | undefined, backing: Tools): ToolsFactory {
   return (context) => {
-    const tools = typeof own === "function" ? own(context) : own;
-    return withoutClashes([...Object.entries(tools ?? {}), ...Object.entries(backing)]);
+    const tools = typeof own === "function" ? own(context) : (own ?? {});
+    // Anything else would read as no tools at all, so it is left for the simulation to refuse.
+    if (!isJsonObject(tools as unknown) || tools instanceof Promise) return tools ?? null;
+    return withoutClashes([...Object.entries(tools), ...Object.entries(backing)]);
   };
 }
 

@@ -121,7 +121,8 @@ export class McpSessions {
   }
 }
 
-function toMcpTool({ name, description, parameters, readOnly }: ToolListing): McpTool {
+function toMcpTool({ name, description, parameters, readOnly, native }: ToolListing): McpTool {
+  const annotations = { ...(native?.annotations as McpTool["annotations"]), readOnlyHint: readOnly };
   // Clients refuse the whole list if one schema leaves its type out.
-  return { name, description, inputSchema: { ...parameters, type: "object" }, annotations: { readOnlyHint: readOnly } };
+  return { ...native, name, description, inputSchema: { ...parameters, type: "object" }, annotations };
 }

@@ -125,6 +125,8 @@ test("a clash of names is refused, naming both sides", async () => {
 
 test("a server that does not start is refused by name", async () => {
   await expect(connect([{ command: "no-such-program" }])).rejects.toThrow(/"no-such-program".*ENOENT/);
+  await expect(connect([{ ...STDIO, cwd: "nowhere" }])).rejects.toThrow(/folder .*nowhere does not exist/);
+  await expect(connect([{ command: "sh", args: ["-c", "exit 7"] }])).rejects.toThrow(/code 7.*inherits no key/);
 });
 
 test("servers are named by a line, an object, a list or a map", () => {
@@ -137,4 +139,39 @@ test("servers are named by a line, an object, a list or a map", () => {
   expect(parse({ mail: { url } })).toEqual([{ name: "mail", url }]);
   expect(() => parse('node "open')).toThrow("quotes closed");
   expect(() => parse({ command: "go", arg: [] })).toThrow("arg: unknown key");
+});
+
+const PLAIN = { command: process.execPath, args: [join(ROOT, "test/gateway/fixtures/plain.js")] };
+
+test("a long result comes through whole, with its structured content and without null fields", async () => {
+  const { step } = await fronting(PLAIN);
+  expect((await step("count", { arguments: { length: 100_000 } })).body).toEqual({
+    content: [{ type: "text", text: "é\u2028".repeat(100_000) }],
+    structuredContent: { total: null },
+    isError: false,
+    changelog_id: null,
+  });
+});
+
+test("a tools module that gives a promise is refused, and not taken for one with no tools", () => {
+  expect(() => new Simulation({ tools: combineTools(async () => mailTools(), {}) })).toThrow("a promise");
+  expect(() => new Simulation({ tools: combineTools(() => {}, {}) })).toThrow("expected an object");
+});
+
+test("a server's calls fail when it dies, though a process that it started still holds its pipe", async () => {
+  const { step } = await fronting({
+    command: "sh",
+    args: ["-c", 'sleep 60 & exec "$@"', "sh", STDIO.command, ...STDIO.args],
+  });
+  expect(await step("die")).toEqual({ status: 500, body: { error: expect.stringContaining("exited with code 1") } });
+});
+
+test("a backing tool keeps its title, its output schema and its hints", async () => {
+  const client = await mcpClient(`${(await fronting(PLAIN)).url}/mcp`);
+  expect((await client.listTools()).tools.at(-1)).toMatchObject({
+    title: "Count",
+    outputSchema: { type: "object", required: ["total"] },
+    annotations: { destructiveHint: false, readOnlyHint: false },
+  });
+  expect((await client.callTool({ name: "count" })).structuredContent).toEqual({ total: null });
 });
