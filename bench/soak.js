@@ -98,7 +98,10 @@ const owed = { ...Object.fromEntries(PERIODS.map((p) => [`every-${p}`, Math.floo
 const fires = Object.values(owed).reduce((sum, count) => sum + count);
 const { counts, outOfOrder } = await call("report");
 let written = 0;
-for await (const line of linesOf(await fetch(`${url}/trajectory`))) if (line.includes('"trigger_fired"')) written += 1;
+// Each fire makes one call. Marks that were due together share one `trigger_fired` line.
+for await (const line of linesOf(await fetch(`${url}/trajectory`))) {
+  if (line.includes('"internal_tool_call"')) written += 1;
+}
 const lastSeq = (await send("GET", "/triggers/state")).events.at(-1).seq;
 
 // The first samples are taken while the log's tail is still filling.

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { asText, type LogEntry } from "../kernel/index.js";
 import { formatWallTime, toMcpResult } from "../protocol/index.js";
 import type { ActionCallEvent, CallEvent, ResultEvent, SimulationEvent } from "../runtime/index.js";
-import { formatInstant } from "../time/index.js";
+import { formatInstant, parseInstant } from "../time/index.js";
 
 const ENGINE = "trigger_engine";
 const DIGEST_LENGTH = 16;
@@ -14,6 +14,8 @@ export class Trajectory {
   private readonly openCalls = new Map<number, { id: string } & Pick<CallEvent, "source" | "hook_artifact_id">>();
   /** For each trigger in mid-fire, how many calls wait for a fire of their own, and the tool that they called. */
   private readonly queues = new Map<string, { length: number; tool: string | undefined }>();
+  /** For each time trigger that is behind, the instant up to which its marks already have their line. */
+  private readonly backlogs = new Map<string, number>();
   private count = 0;
 
   constructor(append: (line: string) => void) {
@@ -47,6 +49,7 @@ export class Trajectory {
       case "triggers_cleared":
       case "restored":
         this.queues.clear();
+        this.backlogs.clear();
     }
   }
 
@@ -67,19 +70,31 @@ export class Trajectory {
   }
 
   /** The line for a fire is written as it starts, which for a queued call is when the fire before it ends. */
-  private logged({ kind, trigger_id: id, provoking, queued }: LogEntry, at: number | null): void {
+  private logged(entry: LogEntry, at: number | null): void {
+    const { kind, trigger_id: id, provoking, queued } = entry;
     if (kind === "detected") {
       const tool = provoking && "tool" in provoking ? provoking.tool : undefined;
       if (queued) this.queues.set(id, { length: (this.queues.get(id)?.length ?? 0) + 1, tool });
-      else this.fireStarted(id, tool, at);
+      else if (this.startsBatch(entry, at)) this.fireStarted(id, tool, at);
     } else if (kind === "fired" || kind === "failed") {
       const queue = this.queues.get(id);
       if (!queue) return;
       if (--queue.length === 0) this.queues.delete(id);
       this.fireStarted(id, queue.tool, at);
-    } else if (kind === "removed") {
+    } else if (kind === "removed" || kind === "reanchored") {
       this.queues.delete(id);
+      this.backlogs.delete(id);
     }
+  }
+
+  /** Marks that were due together share one line. */
+  private startsBatch({ trigger_id: id, last_mark: mark, virtual_time: now }: LogEntry, at: number | null): boolean {
+    if (mark === undefined || at === null) return true;
+    const coveredUntil = this.backlogs.get(id);
+    if (coveredUntil !== undefined && parseInstant(mark) <= coveredUntil) return false;
+    if (mark === now) this.backlogs.delete(id);
+    else this.backlogs.set(id, at);
+    return true;
   }
 
   private fireStarted(id: string, tool: string | undefined, at: number | null): void {

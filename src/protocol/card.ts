@@ -22,6 +22,8 @@ export interface CardExtension {
 export interface Card {
   name: string;
   protocolVersion: string;
+  url: string;
+  preferredTransport: string;
   additionalInterfaces: { url: string; transport: string }[];
   capabilities: { extensions: CardExtension[] };
   children_environments: Card[];
@@ -31,6 +33,9 @@ export function cardOf(extensions: readonly Extension<never>[]): Card {
   return {
     name: "env",
     protocolVersion: "1.0",
+    // AgentEnv names its data plane here. There is none, and a card must name something that answers.
+    url: MCP_PATH,
+    preferredTransport: "mcp",
     additionalInterfaces: [{ url: MCP_PATH, transport: "mcp" }],
     capabilities: { extensions: extensions.map(describeExtension) },
     children_environments: [],

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { JsonObject } from "../kernel/index.js";
 import type { CallFailure, CallOptions, ToolListing, ToolResult } from "../runtime/index.js";
 import { jsonObjectSchema, nameSchema } from "../spec/index.js";
-import { InputError, quote } from "../time/index.js";
+import { InputError } from "../time/index.js";
 import { toMcpResult } from "./mcp-result.js";
 import { type AgentWorld, checked, type Extension, type Method, type ServedToAgents, URIS } from "./method.js";
 import { Refusal } from "./refusal.js";
@@ -25,7 +25,7 @@ function stepSchema<Tag extends z.ZodRawShape>(tag: Tag) {
   return z.discriminatedUnion("action", [
     z.strictObject({ action: z.literal("list_tools") }).extend(tag),
     z
-      .strictObject({ action: z.literal("call_tool"), tool_name: nameSchema, arguments: jsonObjectSchema.nullish() })
+      .strictObject({ action: z.literal("call_tool"), tool_name: nameSchema, arguments: jsonObjectSchema.optional() })
       .extend(tag),
   ]);
 }
@@ -40,12 +40,8 @@ export type CallFor = (
 
 export const callAsController: CallFor = (sim, tool, args, options) => sim.callTool(tool, args, options);
 
-/** Gives one answer for a hidden, a disabled and an unknown tool, so that an agent cannot probe for what is to come. */
 export const callAsAgent: CallFor = async (sim, tool, args, options) => {
   const result = await sim.callTool(tool, args, options);
-  if (result.failure === "disabled" || result.failure === "unknown") {
-    return { isError: true, value: `The tool ${quote(tool)} is not available`, failure: "disabled" };
-  }
   const text = result.failure && NEUTRAL_TEXTS[result.failure];
   return text ? { ...result, value: text } : result;
 };

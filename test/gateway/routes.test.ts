@@ -187,3 +187,29 @@ describe("bad input", () => {
     expect(await rawRequest(`${url}/step`, { method: "POST" }, chunked)).toEqual(refused);
   });
 });
+
+test("marks that were due together share one line of the trajectory, and others have their own", async () => {
+  const { arm, register, put, trajectory } = await gateway();
+  const run = (virtual_time) => put("/clock/run-until", { virtual_time });
+  await arm();
+  await register({ when: { type: "time", every: "PT1H" }, actions: [] });
+  await put("/clock/advance", { virtual_time: "2026-03-02T12:00:00Z" });
+  await run("PT5H");
+  await put("/clock/advance", { virtual_time: "2026-03-02T16:30:00Z" });
+  await run("now");
+  await arm();
+  await run("PT1H");
+  const times = (await trajectory()).map(({ virtual_time }) => virtual_time.slice(11, 16));
+  expect(times).toEqual(["12:00", "13:00", "14:00", "16:30", "10:00"]);
+});
+
+test("null is not an object of arguments", async () => {
+  expect((await (await gateway()).step("send", { arguments: null })).status).toBe(400);
+});
+
+test("the card's own URL is one that answers", async () => {
+  const { url, get } = await gateway();
+  const card = await get("/.well-known/agent-env.json");
+  expect(card).toMatchObject({ url: "/mcp", preferredTransport: "mcp" });
+  expect((await fetch(url + card.url)).status).not.toBe(404);
+});

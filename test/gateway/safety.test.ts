@@ -40,15 +40,13 @@ describe("the agent port", () => {
     ]);
   });
 
-  test("a hidden tool, a disabled one and one that does not exist cannot be told apart", async () => {
+  test("a hidden or disabled tool gets 403, and one that does not exist 404", async () => {
     const { control, agent, port } = await bothPorts();
     await control.post("/tools/disable", { role: "default", tools: ["send"] });
     const client = await mcpClient(port.mcpUrl("default"));
-    const answers = new Set();
-    for (const name of ["deliver", "send", "unheard", "schedule_check"]) {
-      answers.add(JSON.stringify([await agent.step(name), await client.callTool({ name })]).replaceAll(name, "_"));
+    for (const [name, status] of Object.entries({ deliver: 403, send: 403, unheard: 404 })) {
+      expect([(await agent.step(name)).status, (await client.callTool({ name })).isError]).toEqual([status, true]);
     }
-    expect([...answers]).toEqual([expect.stringContaining('"status":403')]);
     expect(await client.names()).toEqual(["note", "read", "broken", "hang", "get_time"]);
     expect(await control.trajectory()).toEqual([]);
   });
