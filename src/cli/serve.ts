@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { Simulation } from "../runtime/index.js";
 import { InputError } from "../time/errors.js";
 import { collect, parseSeed } from "./flags.js";
+import { hostUserCode } from "./host.js";
 import { print, safe } from "./terminal.js";
 
 const DEFAULT_PORT = 8765;
@@ -49,6 +50,7 @@ export function defineServe(program: Command): void {
 }
 
 async function serve(options: ServeOptions): Promise<void> {
+  hostUserCode();
   const stop = new AbortController();
   const stopped = new Promise((resolve) => stop.signal.addEventListener("abort", resolve));
   // A wrapper such as npx may pass on a signal that has come already, and that must not cut the closing short.

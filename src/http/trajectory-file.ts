@@ -18,6 +18,7 @@ export class TrajectoryFile {
   private timer: NodeJS.Timeout | undefined;
   private failure: Error | undefined;
   private closed = false;
+  private readonly flushAtExit = (): void => this.flush();
 
   /** Without a path it is a temporary file with no name, which not even a kill leaves behind. */
   constructor(path?: string) {
@@ -28,6 +29,8 @@ export class TrajectoryFile {
       throw new InputError(`Cannot make a new trajectory file: ${messageOf(error)}`);
     }
     if (path === undefined) unlinkSync(name);
+    // The last lines before a crash are the ones that explain it.
+    else process.on("exit", this.flushAtExit);
   }
 
   append(line: string): void {
@@ -66,6 +69,7 @@ export class TrajectoryFile {
     if (this.closed) return;
     this.flush();
     this.closed = true;
+    process.off("exit", this.flushAtExit);
     closeSync(this.descriptor);
     if (this.failure) throw this.failure;
   }
@@ -81,6 +85,8 @@ export class TrajectoryFile {
       this.size += bytes.length;
     } catch (error) {
       this.failure = new Error(`The trajectory could not be written: ${messageOf(error)}`);
+      // The world goes on without it, so whoever runs it must hear now and not at the end.
+      process.emitWarning(this.failure.message);
     }
   }
 }

@@ -1,8 +1,10 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { folderWith, outcomeOf, ROOT, startTickless, tickless } from "../support/cli.js";
-import { clientOf, jsonLines, mcpClient, serverFor } from "./stage.js";
+import { at, clientOf, jsonLines, mcpClient, serverFor } from "./stage.js";
 
 const nodeRunning = (path) => `"${process.execPath}" "${join(ROOT, path)}"`;
 const BACKING = `${nodeRunning("test/gateway/fixtures/backing.js")} --stdio`;
@@ -15,7 +17,7 @@ async function serve(folder, ...flags) {
     child.stdout.once("data", resolve);
     outcome.then(({ stderr }) => reject(new Error(stderr)));
   });
-  return { lines: printed.trim().split("\n"), stop: () => child.kill("SIGTERM") && outcome };
+  return { lines: printed.trim().split("\n"), outcome, stop: () => child.kill("SIGTERM") && outcome };
 }
 
 test("an MCP client on the agent port reaches the memory server, and sees what a trigger did there", async () => {
@@ -74,4 +76,49 @@ test("a port that is taken is refused, and leaves the folder free for another tr
   const outcome = await tickless(folder, "serve", "--port", port, "--out", "out");
   expect(outcome).toMatchObject({ code: 2, stderr: expect.stringContaining("EADDRINUSE") });
   expect(readdirSync(join(folder, "out"))).toEqual([]);
+});
+
+test("SIGTERM ends a server that ignores it, behind a wrapper", async () => {
+  const { lines, stop } = await serve(folderWith(), "--mcp", `sh -c '${BACKING} --stubborn; true'`);
+  expect((await clientOf(lines[0]).step("whoami")).status).toBe(200);
+  // The server shares the gateway's standard error, which closes only once both have ended.
+  expect((await stop()).code).toBe(0);
+});
+
+test("what a tools module prints does not come before the URL, and its crash loses no line", async () => {
+  const crash = 'void setImmediate(() => { throw new Error("stray"); })';
+  const tools = `console.log("loading"); export default () => ({ crash: { run: () => ${crash} } });`;
+  const folder = folderWith({ "tools.js": tools });
+  const { lines, outcome } = await serve(folder, "--tools", "tools.js", "--trajectory", "calls.jsonl");
+  await clientOf(lines[0])
+    .step("crash")
+    .catch(() => {});
+  expect(await outcome).toMatchObject({ code: 3, stdout: `${lines[0]}\n`, stderr: expect.stringContaining("loading") });
+  expect(jsonLines(readFileSync(join(folder, "calls.jsonl"), "utf8"))).toHaveLength(2);
+});
+
+/** Makes a hundred fires in a gateway whose files cannot grow past a few lines. */
+async function serveWithLittleRoom(...flags) {
+  const command = ["-c", 'ulimit -f 4; exec "$@"', "sh", process.execPath, join(ROOT, "dist/cli/main.js")];
+  const child = spawn("sh", [...command, "serve", "--port", "0", ...flags], { cwd: folderWith() });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const outcome = outcomeOf(child);
+  const control = clientOf((await once(child.stdout, "data"))[0].trim());
+  await control.arm();
+  await control.register({ when: { type: "time", every: "PT1H" }, actions: [] });
+  await control.put("/clock/run-until", { virtual_time: "PT100H" }).catch(() => {});
+  return { child, outcome, control };
+}
+
+test("a record that cannot be written stops the gateway with exit code 3", async () => {
+  const { outcome } = await serveWithLittleRoom("--out", "out");
+  expect(await outcome).toMatchObject({ code: 3, stderr: expect.stringContaining("cannot write") });
+});
+
+test("a trajectory that cannot be written gives a warning and a 404, and the world goes on", async () => {
+  const { child, outcome, control } = await serveWithLittleRoom("--trajectory", "calls.jsonl");
+  expect((await control.send("GET", "/trajectory")).status).toBe(404);
+  expect((await control.register(at("later", "P9D", []))).status).toBe(200);
+  child.kill("SIGTERM");
+  expect(await outcome).toMatchObject({ code: 3, stderr: expect.stringContaining("Warning: The trajectory") });
 });
