@@ -1,10 +1,9 @@
 import type { Queue, QueueEvents } from "bullmq";
-import { messageOf } from "../time/errors.js";
 import { untilAborted } from "./abort.js";
 import { changedParts, type Fingerprint } from "./fingerprint.js";
 import { type JobData, type JobTemplate, templateOf } from "./jobs.js";
-import { connectRedis, queueName, type Refusal, refusalChannel } from "./redis.js";
-import { type Backend, brokenOutcome, type Outcome, type Setup, type Workload } from "./runs.js";
+import { connectRedis, queueName, type Refusal, refusalChannel, SILENCE_MS } from "./redis.js";
+import { type Backend, brokenOutcome, type Outcome, type Run, type Setup, type Workload } from "./runs.js";
 
 /** Jobs are added as others finish, so that neither this process nor Redis holds a whole sweep. */
 const JOBS_AT_ONCE = 1000;
@@ -32,17 +31,21 @@ async function runJobs(
   workload: Workload,
 ): Promise<void> {
   const { runs, deliver, signal } = workload;
-  const unfinished = new Set<string>();
+  // BullMQ's own `waitUntilFinished` leaves a rejection unhandled when the connection drops.
+  const unfinished = new Map<string, { run: Run; finish(outcome: Outcome): void }>();
+  events.on("completed", ({ jobId, returnvalue }) => unfinished.get(jobId)?.finish(returnvalue as unknown as Outcome));
+  events.on("failed", ({ jobId, failedReason }) => {
+    const job = unfinished.get(jobId);
+    job?.finish(brokenOutcome(job.run, "worker_failed", failedReason));
+  });
   const lane = async (): Promise<void> => {
     for (let next = runs.next(); !next.done && !signal.aborted; next = runs.next()) {
       const run = next.value;
       // With the same id, a resumed sweep finds the job that it left, waiting, running or done, and adds no other.
       const jobId = `${template.sweep}-${template.hash}-${run.agent}-${run.seed}`;
-      unfinished.add(jobId);
-      const job = await queue.add("run", { ...run, template }, { ...JOB_OPTIONS, jobId });
-      const outcome = await job
-        .waitUntilFinished(events)
-        .catch((error) => brokenOutcome(run, "worker_failed", messageOf(error)));
+      const finished = new Promise<Outcome>((finish) => unfinished.set(jobId, { run, finish }));
+      await queue.add("run", { ...run, template }, { ...JOB_OPTIONS, jobId });
+      const outcome = (await queue.getJob(jobId))?.returnvalue ?? (await finished);
       deliver([{ ...outcome, ...run }]);
       await queue.remove(jobId);
       unfinished.delete(jobId);
@@ -52,7 +55,7 @@ async function runJobs(
     await untilAborted(() => Promise.all(Array.from({ length: JOBS_AT_ONCE }, lane)), signal);
   } finally {
     // Workers must not go on spending on a sweep that was stopped.
-    await Promise.allSettled([...unfinished].map((jobId) => queue.remove(jobId)));
+    await Promise.allSettled([...unfinished.keys()].map((jobId) => queue.remove(jobId)));
   }
 }
 
@@ -64,6 +67,7 @@ export function redisBackend({ url, queue: name, setup, fingerprint, warn }: Coo
     const subscriber = client.duplicate();
     const lost = new AbortController();
     const lose = (): void => lost.abort(new Error(`lost Redis at ${address}. The same command resumes the sweep`));
+    lost.signal.addEventListener("abort", () => client.disconnect());
     for (const each of [client, subscriber]) each.on("error", lose).on("end", lose);
     subscriber.on("message", (_, text) => warn(refusalInWords(JSON.parse(text), fingerprint)));
     let events: QueueEvents | undefined;
@@ -71,10 +75,11 @@ export function redisBackend({ url, queue: name, setup, fingerprint, warn }: Coo
       await subscriber.subscribe(refusalChannel(template));
       // Reading events from a known instant leaves no gap before the first read.
       const [seconds] = await client.time();
-      events = new bullmq.QueueEvents(queueName(name), { connection: client, lastEventId: `${seconds}000-0` });
+      const reading = { lastEventId: `${seconds}000-0`, blockingTimeout: SILENCE_MS / 5 };
+      events = new bullmq.QueueEvents(queueName(name), { connection: client, ...reading });
       const queue = new bullmq.Queue<JobData, Outcome>(queueName(name), { connection: client });
-      events.on("error", lose);
-      queue.on("error", lose).setMaxListeners(0);
+      events.on("error", lose).on("ioredis:close", lose);
+      queue.on("error", lose);
       if ((await queue.getWorkersCount()) === 0)
         warn("no worker is connected yet: start `tickless worker --redis URL`");
       await runJobs(queue, events, template, { ...workload, signal: AbortSignal.any([workload.signal, lost.signal]) });

@@ -7,6 +7,9 @@ import type { JobTemplate } from "./jobs.js";
 
 const CONNECT_MS = 4000;
 
+/** A connection that is not made again counts as lost once a command has had no answer for this long. */
+export const SILENCE_MS = 10_000;
+
 type BullMq = Pick<typeof import("bullmq"), "Queue" | "QueueEvents" | "Worker" | "UnrecoverableError" | "WaitingError">;
 
 /** What a worker tells a sweep whose job it will not do. */
@@ -53,7 +56,8 @@ export interface Connection {
 export async function connectRedis(url: string, reconnects: boolean): Promise<Connection> {
   const address = addressOf(url);
   const [bullmq, { Redis }] = await importPeers();
-  const client = new Redis(url, { maxRetriesPerRequest: null, ...(!reconnects && { retryStrategy: null }) });
+  const once = { retryStrategy: null, socketTimeout: SILENCE_MS };
+  const client = new Redis(url, { maxRetriesPerRequest: null, ...(!reconnects && once) });
   try {
     await new Promise((resolve, reject) => {
       client.once("ready", resolve).on("error", reject);

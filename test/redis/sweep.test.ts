@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { Redis } from "ioredis";
+import { sweep } from "tickless/sweep";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { agentThat, PAGER, seedsUpTo, sorted } from "../support/pager.js";
 import { project } from "../support/project.js";
@@ -144,12 +145,26 @@ describe("a sweep through Redis", () => {
     expect((await project(PAGER).run(...sweepOf("1-3", url))).code).toBe(0);
   });
 
-  it("ends with a clear error, and no result, when Redis goes away", async () => {
+  it("records nothing when it is stopped while it is still adding jobs", async () => {
+    const { url, client } = await startRedis();
+    const { folder, lines } = project(PAGER);
+    const stop = new AbortController();
+    // The warning that no worker is connected comes just before the first job.
+    const warn = () => setImmediate(() => stop.abort());
+    await sweep("scenario.yaml", { cwd: folder, seeds: "1-500", out: "o", redis: url, signal: stop.signal, warn });
+    expect(lines(RESULTS)).toEqual([]);
+    expect(await client.llen("bull:tickless:wait")).toBe(0);
+  });
+
+  it.each([
+    ["goes away while jobs are being added", "SIGKILL"],
+    ["falls silent", "SIGSTOP"],
+  ])("ends with a clear error, and no result, when Redis %s", async (_, signal) => {
     const { url, server, client } = await startRedis();
     const { start, lines } = project(PAGER);
-    const { ended } = start(...sweepOf("1-3", url));
-    await until(async () => (await client.llen("bull:tickless:wait")) === 3);
-    server.kill("SIGKILL");
+    const { ended } = start(...sweepOf("1-1000", url));
+    await until(async () => (await client.llen("bull:tickless:wait")) > 0);
+    server.kill(signal);
     expect(await ended).toMatchObject({ code: 3, stderr: expect.stringContaining("lost Redis") });
     expect(lines(RESULTS)).toEqual([]);
   });
