@@ -28,7 +28,7 @@ export function fixCause({ clock }: State, fire: Fire): void {
 }
 
 /** The instant from which the present action's executor is at work: now, if it has no hours or they are open. */
-export function nextOpening(state: State, fire: Fire): number {
+function nextOpening(state: State, fire: Fire): number {
   const action = fire.program.actions[fire.index] as Action;
   const hours = action.type === "nl" ? state.executors.get(action.executor)?.hours : null;
   return hours && state.clock.armed ? hours.nextOpen(state.clock.now) : state.clock.now;

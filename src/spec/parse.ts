@@ -42,7 +42,7 @@ export function compiled<In, Out>(compile: (value: In) => Out): (value: In, cont
   };
 }
 
-export function formatPlace(place: Place): string {
+function formatPlace(place: Place): string {
   const step = (key: PropertyKey): string => {
     if (typeof key === "number") return `[${key}]`;
     return /^[\p{L}\p{N}_-]{1,80}$/u.test(String(key)) ? `.${String(key)}` : `[${quote(String(key))}]`;

@@ -2,7 +2,14 @@ import type { Arbitrary } from "fast-check";
 import { z } from "zod";
 import type { AgentFactory, Awaitable } from "../agent/index.js";
 import type { FireFacts } from "../kernel/index.js";
-import { type LoadOptions, loadScenario, type RunResult, runScenario, type Scenario } from "../scenario/index.js";
+import {
+  type LoadOptions,
+  loadScenario,
+  type RunResult,
+  runScenario,
+  type Scenario,
+  type ScenarioInput,
+} from "../scenario/index.js";
 import { durationSchema, parseWith } from "../spec/index.js";
 import { formatDuration, InputError, MINUTE, messageOf, SECOND } from "../time/index.js";
 import { fc, weighted } from "./fast-check.js";
@@ -20,7 +27,7 @@ export interface Case {
 export interface CaseOptions {
   /** Takes the place of the scenario's agent. */
   agent?: AgentFactory;
-  /** For a scenario given by its path: what the command line's flags would say. */
+  /** For a scenario that is not loaded yet: what the command line's flags would say. */
   load?: LoadOptions;
 }
 
@@ -54,14 +61,16 @@ const searchSchema = z.strictObject({
 
 const caseSchema = z.strictObject({ seed: z.int(), thinkTimes: z.array(durationSchema).default([]) });
 
-async function loaded(scenario: string | Scenario, { agent, load }: CaseOptions): Promise<Scenario> {
-  return typeof scenario === "string"
-    ? loadScenario(scenario, { ...(agent && { supplied: "agent" }), ...load })
-    : scenario;
+function isLoaded(scenario: ScenarioInput): scenario is Scenario {
+  return typeof (scenario as Partial<Scenario> | undefined)?.planFor === "function";
+}
+
+async function loaded(scenario: ScenarioInput, { agent, load }: CaseOptions): Promise<Scenario> {
+  return isLoaded(scenario) ? scenario : loadScenario(scenario, { ...(agent && { supplied: "agent" }), ...load });
 }
 
 /** Runs one case, such as a `ClaimError`'s counterexample. */
-export async function runCase(scenario: string | Scenario, given: Case, options: CaseOptions = {}): Promise<RunResult> {
+export async function runCase(scenario: ScenarioInput, given: Case, options: CaseOptions = {}): Promise<RunResult> {
   const { seed, thinkTimes } = parseWith(caseSchema, given, "the case");
   const thinkTime = (turn: number): number => thinkTimes[(turn - 1) % thinkTimes.length] as number;
   return runScenario(await loaded(scenario, options), {
@@ -80,7 +89,7 @@ function caseArbitrary(maxThinkMicros: number): Arbitrary<Case> {
 }
 
 /** Tries a claim over many seeds and agent timings. Rejects with a `ClaimError` if it fails, or if a run breaks. */
-export async function checkClaim(scenario: string | Scenario, claim: Claim, options: ClaimOptions = {}): Promise<void> {
+export async function checkClaim(scenario: ScenarioInput, claim: Claim, options: ClaimOptions = {}): Promise<void> {
   const { agent, load, ...search } = options;
   const { runs, maxThinkTime, searchSeed } = parseWith(searchSchema, search, "checkClaim's options");
   if (typeof claim !== "function") throw new InputError("checkClaim's second argument must be a function of a run");

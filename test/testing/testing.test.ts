@@ -60,3 +60,11 @@ test("scripts can be made for a user's own triggers", async () => {
     await checkInvariants(script);
   }
 });
+
+test("a scenario may be written in code, and what is no scenario is refused", async () => {
+  const triggers = [{ id: "ring", when: { type: "time", at: "PT1H" }, actions: [] }];
+  const scenario = { start: "2026-03-02T09:00:00Z", end: "P1D", prompt: "Wait.", triggers };
+  const options = { agent: () => () => "Done.", runs: 3 };
+  await checkClaim(scenario, (run) => firesOf(run, "ring").length === 1, options);
+  await expect(checkClaim(undefined, () => true)).rejects.toThrow(InputError);
+});
