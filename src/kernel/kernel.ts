@@ -134,7 +134,7 @@ export class Kernel {
     return lane === Lane.Free && queue.headAt > clock.now && instructed.size === 0;
   }
 
-  get awaitsExecutors(): boolean {
+  get waitsForExecutors(): boolean {
     return this.state.instructed.size > 0;
   }
 

@@ -160,10 +160,10 @@ export class Driver {
         this.run.moveOn();
         if (!kernel.ready) continue;
       }
-      const { awaitsExecutors } = kernel;
-      const steps = Math.min(slice.nextStride(awaitsExecutors), Math.max(1, this.run?.eventsLeft ?? Infinity));
+      const { waitsForExecutors } = kernel;
+      const steps = Math.min(slice.nextStride(waitsForExecutors), Math.max(1, this.run?.eventsLeft ?? Infinity));
       if (steps === 0) return false;
-      slice.spend(this.takeSteps(steps), awaitsExecutors);
+      slice.spend(this.takeSteps(steps), waitsForExecutors);
     }
   }
 
