@@ -7,6 +7,7 @@ import { InputError, quote } from "../time/index.js";
 import { loadScenario } from "./load.js";
 import { runScenario } from "./run.js";
 import type { ScenarioInput } from "./source.js";
+import { overlappingPrompts } from "./step-graph.js";
 import type { LoadOptions, RunOptions, RunResult, Scenario } from "./types.js";
 
 export type EpisodeOptions = Omit<LoadOptions, "supplied"> & Pick<RunOptions, "warn">;
@@ -53,6 +54,16 @@ function endOf({ score, passed, verdicts, endReason, error }: RunResult): Episod
   const truncated = error !== undefined || endReason === "max_turns";
   const end = { message: null, reward: score, terminated: !truncated, truncated, passed, verdicts, endReason };
   return error ? { ...end, error: error.message } : end;
+}
+
+/** The clock moves only while every agent waits, and a trainer holds one turn at a time, so such a call would hang. */
+async function refuseWaitsSideBySide(scenario: Scenario): Promise<Scenario> {
+  const { steps, waitTool, thinkTime } = await scenario.planFor(scenario.seed);
+  const overlap = (waitTool || thinkTime === "measured") && overlappingPrompts(steps);
+  if (!overlap) return scenario;
+  const names = overlap.map(({ id }) => quote(id)).join(" and ");
+  const cause = waitTool ? "the wait tool" : "measured think time";
+  throw new InputError(`an episode has one turn open at a time, so ${names} cannot run side by side with ${cause}`);
 }
 
 /** One run of a scenario, whose agent hands each turn to whoever calls `next`. */
@@ -129,7 +140,7 @@ export class Episode {
     if (seed !== undefined && !Number.isSafeInteger(seed)) {
       throw new InputError(`seed: expected a whole number, not ${quote(seed)}`);
     }
-    this.scenario ??= this.load();
+    this.scenario ??= this.load().then(refuseWaitsSideBySide);
     const scenario = await this.scenario;
     while (this.rollout) await this.close();
     this.rollout = new Rollout(scenario, { seed, warn: this.warn });

@@ -36,6 +36,19 @@ export function linkSteps<Node extends Linked<Node>>(steps: Node[]): Node[] {
   throw new InputError(`depends_on has a cycle, so these steps can never start: ${quote(stuck)}`);
 }
 
+/** Two conversations that may be under way at once, if there are any. `steps` is in the order of `linkSteps`. */
+export function overlappingPrompts(steps: Step[]): [Step, Step] | undefined {
+  const prompts = steps.filter(({ prompt }) => prompt);
+  for (const [index, later] of prompts.slice(1).entries()) {
+    const earlier = prompts[index] as Step;
+    // A set's iterator also visits what is added on the way.
+    const followers = new Set(earlier.dependents);
+    for (const step of followers) if (!step.prompt) for (const next of step.dependents) followers.add(next);
+    if (!followers.has(later)) return [earlier, later];
+  }
+  return undefined;
+}
+
 function refuseUnknown(step: { id: string }, id: string): never {
   throw new InputError(`step ${quote(step.id)}: depends_on names ${quote(id)}, and no step has that id`);
 }

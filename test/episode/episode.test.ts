@@ -17,6 +17,13 @@ async function playSleepily(episode, seed) {
 }
 
 describe("an episode", () => {
+  it.each([{ wait_tool: true }, { think_time: "measured" }])("with %j takes agents only in turn", async (more) => {
+    const talk = (id, depends_on) => ({ id, type: "prompt_agent", prompt: "Go.", depends_on });
+    const start = (after) => new Episode({ steps: [talk("one", []), talk("two", after)], ...more }).reset();
+    await expect(start([])).rejects.toThrow('"one" and "two" cannot run side by side');
+    expect((await start(["one"])).message).toBe("Go.");
+  });
+
   it("starts with the prompt, the time and the tools that the agent may call", async () => {
     const episode = new Episode(pager().path("scenario.yaml"));
     const first = await episode.reset(1);
