@@ -1,6 +1,7 @@
 import { asText, type JsonObject } from "../kernel/index.js";
 import { callAsAgent } from "../protocol/index.js";
 import type { CallTool, ToolListing, ToolResult } from "../runtime/index.js";
+import { quote } from "../time/index.js";
 import type { TurnTools } from "./turn.js";
 
 /** Where an agent's tools come from. */
@@ -45,7 +46,10 @@ export class LentTools implements TurnTools {
     if (!this.isOpen) return { isError: true, value: "this turn is over", failure: "refused" };
     this.outstanding++;
     try {
-      return await callAsAgent(this.source, tool, args, {});
+      const result = await callAsAgent(this.source, tool, args, {});
+      if (result.failure !== "disabled" && result.failure !== "unknown") return result;
+      // One answer for a hidden, a disabled and an unknown tool, so that an agent cannot probe for what is to come.
+      return { isError: true, value: `The tool ${quote(tool)} is not available`, failure: "disabled" };
     } finally {
       if (--this.outstanding === 0) this.onIdle?.();
     }
