@@ -138,6 +138,12 @@ function proceed(state: State, fire: Fire): Effect | null {
   }
 }
 
+function logAndProceed(state: State, fire: Fire): Effect | null {
+  state.note(Code.MarkDetected, fire.row, fire.mark);
+  state.lane = Lane.Ready;
+  return proceed(state, fire);
+}
+
 function resume(state: State, row: number): Effect | null {
   if (state.rows.phase(row) === Phase.Reminder) {
     queueReminder(state, row);
@@ -172,12 +178,8 @@ export function step(state: State): Effect | null {
   if (state.rows.phase(row) !== Phase.Armed) return resume(state, row);
   beginMarkFire(state, fire, row);
   const { onlyCall } = fire.program;
-  // Such a fire most often ends before anything else is logged, and then its three entries are stored as one.
-  if (onlyCall !== null && state.dryRun === false && state.log.trace === null) {
-    state.unloggedAt = clock.now;
-    return callTool(state, fire, onlyCall);
-  }
-  state.note(Code.MarkDetected, row, fire.mark);
-  state.lane = Lane.Ready;
-  return proceed(state, fire);
+  // A fire of one call most often ends before anything else is logged, and then its three entries are stored as one.
+  if (onlyCall === null || state.dryRun === true || state.log.trace !== null) return logAndProceed(state, fire);
+  state.unloggedAt = clock.now;
+  return callTool(state, fire, onlyCall);
 }

@@ -66,6 +66,10 @@ export class Clock {
     return this.rate > 0 && !this.held;
   }
 
+  get instant(): number | null {
+    return this.armed === true ? this.now : null;
+  }
+
   /** `now` as an instant, or NaN while unarmed. */
   get stamp(): number {
     return this.armed ? this.now : Number.NaN;

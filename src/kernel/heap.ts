@@ -22,14 +22,16 @@ export class WaitHeap {
 
   /** The row at `index` has a new instant. */
   update(row: number, index: number): void {
-    if (index === 1 || this.siftUp(row, index) === index) this.siftDown(row, index);
+    if (this.siftUp(row, index) === index) this.siftDown(row, index);
   }
 
   remove(row: number, index: number): void {
     const last = this.size--;
     this.times[last] = Infinity;
     this.table.words[(row << 3) | WaitWord.Place] = Place.Nowhere;
-    if (index !== last) this.update(this.rows[last] as number, index);
+    if (index === last) return;
+    if (index === 1) this.siftDown(this.rows[last] as number, 1);
+    else this.update(this.rows[last] as number, index);
   }
 
   /** Empties it, and gives the rows that it held. */

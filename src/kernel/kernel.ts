@@ -54,7 +54,7 @@ export class Kernel {
   // The clock.
 
   get now(): number | null {
-    return this.state.clock.armed ? this.state.clock.now : null;
+    return this.state.clock.instant;
   }
 
   get clock(): ClockReader {
@@ -153,7 +153,7 @@ export class Kernel {
     return step(this.state);
   }
 
-  succeed(ticket: number, value: unknown = null): void {
+  succeed(ticket: number, value?: unknown): void {
     effectSucceeded(this.state, ticket, value);
   }
 

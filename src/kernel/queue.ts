@@ -128,15 +128,16 @@ export class WaitQueue {
   private refile(row: number): void {
     const { table, heap, wheel } = this;
     const place = table.place(row);
-    if (wheel === null || table.at(row) < wheel.horizon) {
-      if (place === 1) heap.siftDown(row, 1);
-      else this.moveIntoHeap(row, place);
-    } else {
-      if (place > 0) heap.remove(row, place);
-      else if (place === Place.Wheel) wheel.remove(row);
-      wheel.add(row);
-    }
+    if (wheel !== null && table.at(row) >= wheel.horizon) this.moveIntoWheel(wheel, row, place);
+    else if (place === 1) heap.siftDown(row, 1);
+    else this.moveIntoHeap(row, place);
     this.findHead(place === 1);
+  }
+
+  private moveIntoWheel(wheel: WaitWheel, row: number, place: number): void {
+    if (place > 0) this.heap.remove(row, place);
+    else if (place === Place.Wheel) wheel.remove(row);
+    wheel.add(row);
   }
 
   private moveIntoHeap(row: number, place: number): void {

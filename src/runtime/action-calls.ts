@@ -12,7 +12,7 @@ import {
 import type { ActionCallEvent } from "./events.js";
 import { copyArguments, invoke, resultOf, runTool } from "./invoke.js";
 import type { Parts } from "./parts.js";
-import { isThenable, type Outcome, returned } from "./reply.js";
+import { isThenable, isValue, type Outcome, returned } from "./reply.js";
 import { noSuchTool } from "./toolbox.js";
 import type { ToolResult } from "./types.js";
 
@@ -74,7 +74,11 @@ function finish(parts: Parts, effect: ToolEffect, sent: JsonObject | null, outco
   else parts.kernel.succeed(effect.ticket, outcome.value);
 }
 
-function finishLater(parts: Parts, effect: ToolEffect, sent: JsonObject | null, answer: PromiseLike<unknown>): void {
+function finishNowOrLater(parts: Parts, effect: ToolEffect, sent: JsonObject | null, answer: unknown): void {
+  if (!isThenable(answer)) {
+    finish(parts, effect, sent, returned(answer));
+    return;
+  }
   parts.limits.watch(answer, effect.tool, parts.toolSeconds, (outcome) => {
     parts.driver.readRealTime();
     finish(parts, effect, sent, outcome);
@@ -86,9 +90,8 @@ export function performToolCall(parts: Parts, effect: ToolEffect): void {
   // The tool may change its arguments, and a listener should see them as they were sent.
   const sent = parts.stream.heard ? (asJson(effect.args) as JsonObject) : null;
   const started = startCall(parts, effect, effect.tool, effect.args);
-  if (sent === null && typeof started !== "object") parts.kernel.succeed(effect.ticket, started);
-  else if (isThenable(started)) finishLater(parts, effect, sent, started);
-  else finish(parts, effect, sent, returned(started));
+  if (sent === null && isValue(started)) parts.kernel.succeed(effect.ticket, started);
+  else finishNowOrLater(parts, effect, sent, started);
 }
 
 export async function readCheck(parts: Parts, check: Check): Promise<boolean> {

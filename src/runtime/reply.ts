@@ -51,8 +51,17 @@ export function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof value === "object" && value !== null && typeof (value as PromiseLike<unknown>).then === "function";
 }
 
+/** Whether a tool returned just its value: no promise, error or relayed reply. */
+export function isValue(value: unknown): boolean {
+  return typeof value !== "object" || !(isThenable(value) || isOutcome(value));
+}
+
+function isOutcome(value: unknown): value is Outcome {
+  return value instanceof RelayedReply || value instanceof Failure;
+}
+
 export function returned(value: unknown): Outcome {
-  return value instanceof RelayedReply || value instanceof Failure ? value : { isError: false, value };
+  return isOutcome(value) ? value : { isError: false, value };
 }
 
 export function thrown(error: unknown): Outcome {

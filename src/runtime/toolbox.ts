@@ -24,13 +24,12 @@ export class Toolbox {
   private readonly kernel: Kernel;
   private readonly world: Map<string, Tool>;
   private lastName = "";
-  private lastTool: Tool | undefined;
+  private lastTool: Tool | undefined = undefined;
 
   constructor(kernel: Kernel, tools: Tools | undefined) {
     const world = tools === undefined ? new Map<string, Tool>() : checked(tools);
     this.kernel = kernel;
     this.world = world;
-    this.lastTool = world.get(this.lastName);
     // A trigger may name a built-in tool before the clock or the checks that bring it are set up.
     this.known =
       tools === undefined ? null : { has: (name) => world.has(name) || BUILT_INS.has(name), keys: () => world.keys() };
@@ -38,11 +37,7 @@ export class Toolbox {
 
   find(name: string): Tool | undefined {
     // A run calls the same tool over and over, and this is cheaper than the map.
-    if (name !== this.lastName) {
-      this.lastName = name;
-      this.lastTool = this.world.get(name);
-    }
-    return this.lastTool ?? this.builtIn(name);
+    return name === this.lastName && this.lastTool !== undefined ? this.lastTool : this.lookUp(name);
   }
 
   /** The tool, or why this role cannot call it. */
@@ -80,6 +75,12 @@ export class Toolbox {
       `the world has a tool named ${quote(taken)}, which is the name of a built-in one; rename it`,
       "conflict",
     );
+  }
+
+  private lookUp(name: string): Tool | undefined {
+    this.lastName = name;
+    this.lastTool = this.world.get(name);
+    return this.lastTool ?? this.builtIn(name);
   }
 
   private allows(role: string, name: string, tool: Tool | undefined): boolean {
