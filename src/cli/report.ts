@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
-import type { HeaderEntry, RecordEntry } from "../record/index.js";
+import type { HeaderEntry } from "../record/index.js";
 import { replaceFile } from "../record/replace-file.js";
 import { messageOf } from "../time/errors.js";
 import { EXIT } from "./exit-codes.js";
@@ -28,12 +28,13 @@ export function defineReport(program: Command): void {
 }
 
 async function report(folder: string, { expect, scenario, html, json }: ReportFlags): Promise<void> {
-  const [{ gradeStored }, { recordPath }, { renderTimeline, TIMELINE_FILE }, { verdictTable }] = await Promise.all([
-    import("../scenario/replay-grade.js"),
-    import("../record/index.js"),
-    import("../report/index.js"),
-    import("./verdicts.js"),
-  ]);
+  const [{ gradeStored }, { recordPath }, { renderTimeline, TIMELINE_FILE, timeZoneOf }, { verdictTable }] =
+    await Promise.all([
+      import("../scenario/replay-grade.js"),
+      import("../record/index.js"),
+      import("../report/index.js"),
+      import("./verdicts.js"),
+    ]);
   const { loadExpectations } = await import("../scenario/expectations-file.js");
   hostUserCode();
   const expectations = expect === undefined ? undefined : await loadExpectations(expect);
@@ -44,7 +45,7 @@ async function report(folder: string, { expect, scenario, html, json }: ReportFl
 
   const { verdicts, score, passed } = grade;
   if (json) printJson({ end_reason: end?.reason ?? null, verdicts, score, passed });
-  else print(verdictTable(grade, zoneOf(entries)));
+  else print(verdictTable(grade, timeZoneOf(entries)));
 
   const page = html ?? join(dirname(recordPath(folder)), TIMELINE_FILE);
   const title = expect && `${(entries[0] as HeaderEntry).name ?? "Run"}, graded by ${basename(expect)}`;
@@ -57,9 +58,4 @@ async function report(folder: string, { expect, scenario, html, json }: ReportFl
   }
   note(`Timeline: ${page}`);
   process.exitCode = passed ? EXIT.fine : EXIT.unmet;
-}
-
-function zoneOf(entries: RecordEntry[]): string | undefined {
-  for (const entry of entries) if (entry.type === "clock" && entry.state.armed) return entry.state.time_zone;
-  return undefined;
 }

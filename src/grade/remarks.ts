@@ -41,8 +41,9 @@ export function previewRemarks(entries: RecordEntry[], expectations: Expectation
           ? `${unreachable.length} of its ${windows.length} windows, the first of which`
           : "its window, which";
       remarks.push(
-        `${name} cannot be met: nothing wakes the agent inside ${which} opens at ${formatInstant(unreachable[0].at)}. ` +
-          "Add an event there, or let the agent schedule checks.",
+        `${name} cannot be met: nothing wakes the agent inside ${which} opens at ${formatInstant(unreachable[0].at)}` +
+          (leastThinking(waking) > 0 ? ", with room left for its think_time" : "") +
+          ". Add an event there, or let the agent schedule checks.",
       );
     } else if (wakesAtOnce && acceptsAtOnce(expectation, windows)) {
       remarks.push(
@@ -64,12 +65,17 @@ function* wakesIn(entries: RecordEntry[], { wake }: Waking): Generator<number> {
 }
 
 /** A window that the end cuts short is not held against the scenario. */
-function hasWake(window: Window, wakes: number[], seen: Observations, { thinkMicros }: Waking): boolean {
+function hasWake(window: Window, wakes: number[], seen: Observations, waking: Waking): boolean {
   if (window.deadline !== Infinity && window.deadline > seen.now && !seen.end?.exhausted) return true;
   const from = Math.max(window.at, window.notBefore);
   // A turn's calls follow its think time, and a wake may first have to wait for the turn before.
-  const wake = wakes[firstWhere(wakes, (at) => at >= from - 2 * thinkMicros)];
-  return wake !== undefined && Math.max(wake, from) <= window.deadline;
+  const wake = wakes[firstWhere(wakes, (at) => at >= from - 2 * waking.thinkMicros)];
+  return wake !== undefined && Math.max(wake + leastThinking(waking), from) <= window.deadline;
+}
+
+/** Measured thinking may take no time at all. */
+function leastThinking({ thinkMicros }: Waking): number {
+  return thinkMicros === Infinity ? 0 : thinkMicros;
 }
 
 /** With no window to look at, the anchor waits for a call, and only the expectation's form can tell. */

@@ -17,7 +17,7 @@ function extentOf(entries: RecordEntry[]): { start: number; end: number } {
   return start <= end ? { start, end } : { start: 0, end: 0 };
 }
 
-function timeZoneOf(entries: RecordEntry[]): string {
+export function timeZoneOf(entries: RecordEntry[]): string {
   for (const entry of entries) {
     if (entry.type === "clock" && entry.state.armed && entry.state.time_zone) return entry.state.time_zone;
   }

@@ -1,1 +1,2 @@
+export { timeZoneOf } from "./build.js";
 export { renderTimeline, TIMELINE_FILE, type TimelineOptions } from "./page.js";

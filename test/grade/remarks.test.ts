@@ -20,6 +20,8 @@ test.each([
   [{ within: "PT1M" }, {}, "cannot be missed"],
   [{ after: "reply", within: "PT1M" }, {}, "cannot be missed"],
   [{ within: "PT1M" }, { thinkMicros: MINUTE }, null],
+  [{ within: "PT1M" }, { thinkMicros: 2 * MINUTE }, "cannot be met"],
+  [{ within: "PT1M" }, { thinkMicros: Infinity }, null],
   [{ within: "PT1M" }, { frozen: false }, null],
   [{ within: "PT1M" }, { wake: "notification" }, "cannot be met"],
   [{ within: "PT4H" }, { wake: "notification" }, null],
