@@ -138,6 +138,10 @@ function proceed(state: State, fire: Fire): Effect | null {
   }
 }
 
+function carryOn(state: State): Effect | null {
+  return state.lane === Lane.Ready ? proceed(state, state.fire) : null;
+}
+
 function logAndProceed(state: State, fire: Fire): Effect | null {
   state.note(Code.MarkDetected, fire.row, fire.mark);
   state.lane = Lane.Ready;
@@ -168,7 +172,7 @@ export function canTakeTurn({ queue, clock, instructed }: State): boolean {
  * fire works, so that a recurrence changes the queue once a mark and not twice.
  */
 export function step(state: State): Effect | null {
-  if (state.lane !== Lane.Free) return state.lane === Lane.Ready ? proceed(state, state.fire) : null;
+  if (state.lane !== Lane.Free) return carryOn(state);
   if (!canTakeTurn(state)) return null;
   const { clock, queue, fire } = state;
   const row = queue.headRow;

@@ -3,7 +3,7 @@ import { Fire, factsOf, type HeardCall } from "./fire.js";
 import { beginCallFire, beginStateCheck } from "./fire-start.js";
 import { anchorFired } from "./follow-ups.js";
 import { Code } from "./log-format.js";
-import { anchorToT0, markAfter, queueMark, timeWhen } from "./marks.js";
+import { anchorToT0, queueMark, stepMark, timeWhen } from "./marks.js";
 import { cancelFollowers, closeDeadline, releaseHold, retire } from "./retire.js";
 import { Flag, Phase } from "./rows.js";
 import { Lane, type State } from "./state.js";
@@ -29,7 +29,7 @@ function afterMarkFire(state: State, row: number): boolean {
   if (!rows.has(row, Flag.ReanchorAfterFire)) return true;
   rows.setFlag(row, Flag.ReanchorAfterFire, false);
   rows.setPhase(row, Phase.Armed);
-  rows.setMark(row, markAfter(rows, row, rows.flags(row), rows.mark(row)));
+  stepMark(rows, row, rows.flags(row));
   if (state.clock.armed) anchorToT0(state, row);
   else queueMark(state, row);
   return false;
@@ -70,17 +70,26 @@ export function closeFire(state: State, fire: Fire): void {
   const flags = rows.flags(row);
   rows.setFires(row, fires);
   rows.setLastMark(row, fire.mark);
-  if (fires === 1) rows.firstEnds[row] = state.clock.stamp;
+  if (fires === 1) noteFirstEnd(state, row);
   // Such a fire has neither waited nor kept anything, so it can stay as the spare.
   const isClean = fire.results === null && Number.isNaN(fire.cause);
   if ((flags & (Flag.Recurs | Flag.Involved)) === Flag.Recurs && isClean) state.lane = Lane.Free;
   else if (!afterAnyFire(state, fire)) return;
 
-  const mark = markAfter(rows, row, flags, fire.mark);
-  rows.setMark(row, mark);
+  stepMark(rows, row, flags);
+  const mark = rows.mark(row);
   rows.setPhase(row, Phase.Armed);
-  if (mark > rows.until(row)) retire(state, row, Phase.Fired);
-  else if (state.clock.armed === true) state.queue.set(row, mark);
+  if (mark <= rows.until(row) && state.clock.armed === true) state.queue.set(row, mark);
+  else leaveQueue(state, row);
+}
+
+function noteFirstEnd({ rows, clock }: State, row: number): void {
+  rows.firstEnds[row] = clock.stamp;
+}
+
+/** A recurrence has had its last mark, or must wait for the clock to be armed. */
+function leaveQueue(state: State, row: number): void {
+  if (state.rows.mark(row) > state.rows.until(row)) retire(state, row, Phase.Fired);
   else state.queue.delete(row);
 }
 

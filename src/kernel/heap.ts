@@ -68,7 +68,6 @@ export class WaitHeap {
     const { times, rows, table, size } = this;
     const { words, doubles } = table;
     const at = doubles[row << 2] as number;
-    const tie = doubles[(row << 2) | WaitDouble.Tie] as number;
     let hole = from | 0;
     for (let child = hole << 1; child <= size; child = hole << 1) {
       const leftAt = times[child] as number;
@@ -82,7 +81,12 @@ export class WaitHeap {
         );
       const childAt = times[child] as number;
       const childRow = rows[child] as number;
-      if (at < childAt || (at === childAt && tie < (doubles[(childRow << 2) | WaitDouble.Tie] as number))) break;
+      if (
+        at < childAt ||
+        (at === childAt &&
+          (doubles[(row << 2) | WaitDouble.Tie] as number) < (doubles[(childRow << 2) | WaitDouble.Tie] as number))
+      )
+        break;
       times[hole] = childAt;
       rows[hole] = childRow;
       words[(childRow << 3) | WaitWord.Place] = hole;

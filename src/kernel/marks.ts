@@ -45,15 +45,21 @@ function markAfterBySpec(rows: Rows, row: number, from: number): number {
   return hours === null ? from + length : afterWorking(hours, from, length);
 }
 
-/** One interval on from `from`. It steps the trigger's random stream. */
-export function markAfter(rows: Rows, row: number, flags: number, from: number): number {
-  if ((flags & Flag.Stepped) === 0) return markAfterBySpec(rows, row, from);
-  const step = rows.step(row);
-  return from + (flags & Flag.FixedStep ? step : drawExponential(rows.words, rows.streamAt(row), step));
+/** Moves the row's mark one interval on. It passes through the row, since a double is boxed to cross a call. */
+export function stepMark(rows: Rows, row: number, flags: number): void {
+  if (flags & Flag.FixedStep) rows.setMark(row, rows.mark(row) + rows.step(row));
+  else if (flags & Flag.ExponentialStep) stepAtRandom(rows, row);
+  else rows.setMark(row, markAfterBySpec(rows, row, rows.mark(row)));
+}
+
+function stepAtRandom(rows: Rows, row: number): void {
+  rows.setMark(row, rows.mark(row) + drawExponential(rows.words, rows.streamAt(row), rows.step(row)));
 }
 
 function stepFromT0({ rows, clock }: State, row: number): number {
-  return markAfter(rows, row, rows.flags(row), clock.t0);
+  rows.setMark(row, clock.t0);
+  stepMark(rows, row, rows.flags(row));
+  return rows.mark(row);
 }
 
 /** Makes the queue agree with an armed row's mark. */

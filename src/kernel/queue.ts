@@ -3,11 +3,13 @@ import { UnseenWaits } from "./unseen.js";
 import { Place, WaitDouble, WaitTable } from "./wait-table.js";
 import { WaitWheel } from "./wheel.js";
 
-/** Below this many waits the heap alone is quicker. */
-const FEWEST_FOR_WHEEL = 32;
-/** A bucket is made wide enough for about this many waits. */
-const WAITS_A_BUCKET = 3;
-const CROWDED_HEAP = 16;
+const enum Size {
+  /** Below this many waits the heap alone is quicker. */
+  FewestForWheel = 32,
+  /** A bucket is made wide enough for about this many waits. */
+  Bucket = 3,
+  CrowdedHeap = 16,
+}
 
 /**
  * Every wait, at most one a row, by instant and then by order.
@@ -26,7 +28,7 @@ export class WaitQueue {
   /** Since the last review: how often the head changed, and how often it did so in a crowded heap. */
   private turns = 0;
   private crowdedTurns = 0;
-  private reviewAt = 8 * FEWEST_FOR_WHEEL;
+  private reviewAt = 8 * Size.FewestForWheel;
   private headAtReview = Number.NaN;
   private unseen: UnseenWaits | null = null;
   /** The instant of the last `unseenUpTo`, and how many waits its walks have met for a second time. */
@@ -62,7 +64,6 @@ export class WaitQueue {
   set(row: number, instant: number): void {
     this.table.doubles[row << 2] = instant;
     this.refile(row);
-    if (this.unseen !== null) this.addUnseen(this.unseen, row);
   }
 
   delete(row: number): void {
@@ -80,7 +81,7 @@ export class WaitQueue {
       rows.push(this.headRow);
       this.delete(this.headRow);
     }
-    for (const row of rows) this.refile(row);
+    for (const row of rows) this.file(row);
     return rows;
   }
 
@@ -95,7 +96,7 @@ export class WaitQueue {
     for (const row of rows) if (table.at(row) <= this.seenTo) this.seenAgain += 1;
     this.seenTo = instant;
     // The walks that were wasted pay for the index.
-    if (this.seenAgain > this.size + FEWEST_FOR_WHEEL) this.indexUnseen(instant);
+    if (this.seenAgain > this.size + Size.FewestForWheel) this.indexUnseen(instant);
     return rows;
   }
 
@@ -104,7 +105,7 @@ export class WaitQueue {
     const head = this.headRow;
     this.delete(head);
     const second = this.headAt === Infinity ? -1 : this.headRow;
-    this.refile(head);
+    this.file(head);
     return second;
   }
 
@@ -121,11 +122,16 @@ export class WaitQueue {
 
   /** Once the jumps have stopped, the index is only a cost. */
   private addUnseen(unseen: UnseenWaits, row: number): void {
-    if (unseen.added > this.size + FEWEST_FOR_WHEEL) this.unseen = null;
+    if (unseen.added > this.size + Size.FewestForWheel) this.unseen = null;
     else unseen.add(row, this.table.at(row));
   }
 
   private refile(row: number): void {
+    this.file(row);
+    if (this.unseen !== null) this.addUnseen(this.unseen, row);
+  }
+
+  private file(row: number): void {
     const { table, heap, wheel } = this;
     const place = table.place(row);
     if (wheel !== null && table.at(row) >= wheel.horizon) this.moveIntoWheel(wheel, row, place);
@@ -148,11 +154,16 @@ export class WaitQueue {
 
   private findHead(headMoved: boolean): void {
     const { heap } = this;
-    if (heap.size === 0) this.refill();
-    else if (heap.size > CROWDED_HEAP && headMoved) this.crowdedTurns += 1;
-    if (headMoved && ++this.turns >= this.reviewAt) this.review();
+    if (this.wheel !== null || heap.size >= Size.FewestForWheel) this.tendWheel(headMoved);
     this.headAt = heap.times[1] as number;
     this.headRow = heap.rows[1] as number;
+  }
+
+  private tendWheel(headMoved: boolean): void {
+    const { size } = this.heap;
+    if (size === 0) this.refill();
+    else if (size > Size.CrowdedHeap && headMoved) this.crowdedTurns += 1;
+    if (headMoved && ++this.turns >= this.reviewAt) this.review();
   }
 
   private refill(): void {
@@ -168,14 +179,14 @@ export class WaitQueue {
     const headAt = heap.times[1] as number;
     const gap = (headAt - this.headAtReview) / turns;
     if (gap > 0 && gap < Infinity) {
-      const width = 2 ** Math.max(0, Math.round(Math.log2(WAITS_A_BUCKET * gap)));
-      if (wheel === null ? size >= FEWEST_FOR_WHEEL : this.fitsBadly(wheel, width)) this.layOut(width);
+      const width = 2 ** Math.max(0, Math.round(Math.log2(Size.Bucket * gap)));
+      if (wheel === null ? size >= Size.FewestForWheel : this.fitsBadly(wheel, width)) this.layOut(width);
     }
     if (this.wheel !== null) this.wheel.wasted = 0;
     this.turns = 0;
     this.crowdedTurns = 0;
     this.headAtReview = headAt;
-    this.reviewAt = Math.max(8 * FEWEST_FOR_WHEEL, this.wheel === null ? size >> 4 : size);
+    this.reviewAt = Math.max(8 * Size.FewestForWheel, this.wheel === null ? size >> 4 : size);
   }
 
   private fitsBadly(wheel: WaitWheel, width: number): boolean {
@@ -187,7 +198,7 @@ export class WaitQueue {
   private layOut(width: number): void {
     const { heap, table } = this;
     const rows = heap.drain().concat(this.wheel?.rows() ?? []);
-    if (rows.length < FEWEST_FOR_WHEEL) {
+    if (rows.length < Size.FewestForWheel) {
       this.wheel = null;
       for (const row of rows) heap.add(row);
       return;

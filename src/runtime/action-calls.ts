@@ -86,9 +86,13 @@ function finishNowOrLater(parts: Parts, effect: ToolEffect, sent: JsonObject | n
   });
 }
 
+/** The tool may change its arguments, and a listener should see them as they were sent. */
+function argumentsAsSent({ args }: ToolEffect): JsonObject {
+  return asJson(args) as JsonObject;
+}
+
 export function performToolCall(parts: Parts, effect: ToolEffect): void {
-  // The tool may change its arguments, and a listener should see them as they were sent.
-  const sent = parts.stream.heard ? (asJson(effect.args) as JsonObject) : null;
+  const sent = parts.stream.heard === true ? argumentsAsSent(effect) : null;
   const started = startCall(parts, effect, effect.tool, effect.args);
   if (sent === null && isValue(started)) parts.kernel.succeed(effect.ticket, started);
   else finishNowOrLater(parts, effect, sent, started);

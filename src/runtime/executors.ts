@@ -13,15 +13,19 @@ function inProcess({ executor, executors = {} }: SimulationOptions, name: string
   return Object.hasOwn(executors, name) ? executors[name] : undefined;
 }
 
-function reach(options: SimulationOptions, { name, url }: ExecutorSpec): Executor {
-  const executor = inProcess(options, name) ?? (url === null ? undefined : options.remoteExecutor);
-  if (executor !== undefined) return executor;
-  const subject = name === null ? "executor" : `executor ${quote(name)}`;
-  throw new InputError(
-    url === null
-      ? `${subject}: a2a_url: expected its URL, since the simulation has no such executor in process`
-      : `${subject}: a2a_url: the simulation cannot reach a URL without the option remoteExecutor`,
+/** Like a URL at which nothing answers, this fails the action and not the registration. */
+function withoutClient(): never {
+  throw new Error(
+    `its a2a_url was not called: give the simulation the option remoteExecutor, such as a2aExecutor from tickless/http`,
   );
+}
+
+function reach(options: SimulationOptions, { name, url }: ExecutorSpec): Executor {
+  const executor = inProcess(options, name);
+  if (executor !== undefined) return executor;
+  if (url !== null) return options.remoteExecutor ?? withoutClient;
+  const subject = name === null ? "executor" : `executor ${quote(name)}`;
+  throw new InputError(`${subject}: a2a_url: expected its URL, since the simulation has no such executor in process`);
 }
 
 export function requireReachable(options: SimulationOptions, executors: Iterable<ExecutorSpec>): void {

@@ -128,3 +128,14 @@ test("a result that arrives after its trigger was removed is ignored, also by it
   await sim.settled();
   expect(sim.trigger("a").fire_count).toBe(1);
 });
+
+test("an executor at a URL may be registered with nothing to reach it, and its action then says what is missing", async () => {
+  const { sim } = world({
+    registration: { executors: { desk: { a2a_url: "http://127.0.0.1:1", role: "desk" } } },
+    triggers: [
+      { id: "a", when: { type: "time", at: "PT1H" }, actions: [{ type: "nl", executor: "desk", instruction: "Go." }] },
+    ],
+  });
+  await sim.runUntil();
+  expect(sim.logEntries().at(-1)).toMatchObject({ kind: "failed", detail: expect.stringContaining("remoteExecutor") });
+});
