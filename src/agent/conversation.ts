@@ -138,7 +138,9 @@ class Conversation {
       const isLast = ++scene.turn >= this.maxTurns;
       scene.seat.forgetDue();
       this.record("user", parts);
-      const answer = await this.answer(await this.getReply(parts), startedAt, isLast);
+      const reply = await this.getReply(parts);
+      if (scene.isOutOfTime) return "end_time";
+      const answer = await this.answer(reply, startedAt, isLast);
       scene.throwIfInterrupted();
       if (answer?.end !== undefined) {
         if (answer.message) {
@@ -164,13 +166,13 @@ class Conversation {
     if (charge !== "measured" && charge > 0) await think(scene, charge);
     const measured = charge === "measured" ? new MeasuredTools(scene, this.tools) : undefined;
     const tools = new LentTools(measured ?? this.tools);
-    const reply = await this.agent.ask({ number, parts, now, tools, timeoutSeconds });
+    const reply = scene.isOutOfTime ? [] : await this.agent.ask({ number, parts, now, tools, timeoutSeconds });
     this.heldReply = reply;
     if (measured) await measured.charge();
     scene.readings = await this.readClocks();
     this.stamp(scene.readings);
     this.heldReply = undefined;
-    this.record("agent", reply);
+    if (reply.length > 0 || !scene.isOutOfTime) this.record("agent", reply);
     return reply;
   }
 
@@ -208,7 +210,7 @@ class Conversation {
     this.envClock = envClock;
   }
 
-  private record(role: Message["role"], parts: Part[], unsent?: true): void {
+  private record(role: Message["role"], parts: Part[], unsent = this.scene.isOutOfTime): void {
     const { scene, envClock } = this;
     const message: Message = envClock.length > 0 ? { role, parts, env_clock: envClock } : { role, parts };
     this.messages.push(message);

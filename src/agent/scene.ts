@@ -27,6 +27,8 @@ export class Scene {
   readings: (ClockReading | null)[] | undefined;
   /** Set when the conversation is interrupted. Work that is still under way then stops at its next step. */
   interruption: AgentFault | undefined;
+  /** The agent was still thinking at the end, so whatever it does from now on would come after it. */
+  isOutOfTime = false;
   private readonly end: Moment | null;
   private hasWarned = false;
 

@@ -25,11 +25,14 @@ export function checkThinkTime(thinkTime: ThinkTime): void {
 
 /** Runs the world for as long as the agent thinks, or to the end. */
 export async function think(scene: Scene, micros: number): Promise<void> {
-  if (micros <= 0) return;
+  if (micros <= 0 || scene.isOutOfTime) return;
   const view = await scene.settle();
   if (view.clock === null || !scene.canMove(view)) return;
   scene.emit({ type: "think", micros });
-  await scene.wait({ until: Math.min(view.clock.now + micros, scene.endFrom(view.clock.t0)) }, view);
+  const doneAt = view.clock.now + micros;
+  const end = scene.endFrom(view.clock.t0);
+  await scene.wait({ until: Math.min(doneAt, end) }, view);
+  scene.isOutOfTime = doneAt > end;
 }
 
 /** The tools of a measured turn. Its real time is charged as it goes, so each call lands as late as it was made. */
@@ -60,6 +63,7 @@ export class MeasuredTools implements ToolSource {
     if (this.outstanding++ === 0) this.charging = this.charge();
     try {
       await this.charging;
+      if (this.scene.isOutOfTime) return { isError: true, value: "the scenario has ended", failure: "refused" };
       return await this.source.callTool(tool, args);
     } finally {
       this.outstanding--;

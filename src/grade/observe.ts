@@ -106,10 +106,10 @@ export class Observations {
     }
   }
 
-  private takeMessage({ role, agent_role, parts }: MessageEntry): void {
+  private takeMessage({ role, agent_role, parts, unsent }: MessageEntry): void {
     this.hasBegun = true;
     this.agentRoles.add(agent_role);
-    if (role !== "agent" || this.expectations.replies.length === 0) return;
+    if (role !== "agent" || unsent || this.expectations.replies.length === 0) return;
     const text = parts.findLast((part: JsonObject) => part.kind === "text")?.text ?? "";
     const reaction = this.timed({ position: this.position, at: this.now, args: { reply: text }, result: text });
     for (const watch of this.expectations.replies) this.offer(watch, reaction);

@@ -52,7 +52,7 @@ export interface MessageEntry extends InConversation {
   /** A2A parts. */
   parts: JsonObject[];
   env_clock?: EnvClock[];
-  /** A closing message, which the agent never saw. */
+  /** A closing message, which the agent never saw, or a reply that came after the end. */
   unsent?: true;
 }
 

@@ -97,10 +97,15 @@ describe.each(Object.entries(WAYS))("waking %s", (_, reach) => {
   });
 });
 
-test("thinking stops at the end, and an event on the way there is not lost", async () => {
+test("thinking stops at the end, with the events on the way there fired and the agent never asked", async () => {
   const sim = mailWorld([at("a", "PT30M"), at("beyond", "PT61M")]);
-  const run = await talk(sim, { thinkTime: 600 * MINUTE, hooks: [nextEvent({ end_time: "PT1H" })] });
-  expect(run.wakes).toEqual([MON, "2026-03-02T09:00:00Z"]);
+  const turn = () => expect.unreachable();
+  const run = await talk(sim, { turn, thinkTime: 600 * MINUTE, hooks: [nextEvent({ end_time: "PT1H" })] });
+  expect([run.stamps, formatInstant(sim.now), sim.triggerStatus("a")]).toEqual([
+    [MON],
+    "2026-03-02T09:00:00Z",
+    "fired",
+  ]);
   expect([run.endReason, sim.triggerStatus("beyond")]).toEqual(["end_time", "armed"]);
 });
 

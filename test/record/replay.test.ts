@@ -247,3 +247,46 @@ test("an interrupted run replays up to the interruption", async () => {
   expect(await again()).toMatchObject({ difference: null, isWhole: false });
   expect([...readRecord(folder)].at(-1)).toMatchObject({ type: "end", reason: "interrupted" });
 });
+
+const verdictsOf = ({ verdicts }) => verdicts.map(({ verdict }) => verdict);
+
+/** An event at this time, with a call, a reply and a state that tell whether the agent reacted to it. */
+const lastEvent = (at, within) => ({
+  ...base,
+  triggers: [{ id: "last", when: { type: "time", at }, actions: [{ type: "tool", tool: "slow" }] }],
+  expect: [
+    { id: "call", after: "last", call: { tool: "note" }, within },
+    { id: "reply", after: "last", reply: { equals: "Noted." }, within },
+    { id: "untouched", holds: { tool: "note", predicate: { equals: "1" } } },
+  ],
+});
+
+test.each([
+  ["PT3H55M", "PT15M", ["open", "open", "kept"]],
+  ["PT3H55M", "PT1M", ["missed", "missed", "kept"]],
+  ["PT3H40M0.000001S", "PT20M", ["open", "open", "kept"]],
+  ["PT3H40M", "PT20M", ["on_time", "on_time", "broken"]],
+])(
+  "20 minutes of thinking from %s of 4 hours, with %s to react, gives %j and replays",
+  async (at, within, verdicts) => {
+    const agent = `export default () => ({ number, callTool }) => number === 1 ? "Ready." : callTool("note").then(() => "Noted.");`;
+    const run = await expectToReplay({ ...lastEvent(at, within), think_time: "PT20M" }, { "agent.js": agent });
+    expect(verdictsOf(run)).toEqual(verdicts);
+  },
+);
+
+test("a measured turn that runs past the end has its call refused and its reply kept ungraded, and replays", async () => {
+  const agent = `${SLEEP}
+    export default () => async ({ number, callTool }) => {
+      if (number === 1) return "Ready.";
+      await sleep(5);
+      return (await callTool("note")).failure === "refused" ? "Noted." : "The call went through.";
+    };`;
+  const scenario = { ...lastEvent("PT3H59M59.999S", "PT1M"), think_time: "measured" };
+  const run = await expectToReplay(scenario, { "agent.js": agent });
+  expect([run.endReason, ...verdictsOf(run)]).toEqual(["end_time", "open", "open", "kept"]);
+  expect(run.entries.findLast(({ type }) => type === "message")).toMatchObject({
+    parts: [{ text: "Noted." }],
+    unsent: true,
+  });
+});
