@@ -6,9 +6,13 @@ import { fileURLToPath } from "node:url";
 import { Episode } from "../dist/scenario/index.js";
 import { sweep } from "../dist/sweep/index.js";
 import assistant from "../docs/examples/inbox-week/assistant.js";
-import { printTable } from "./support/measure.js";
+import { liveBytes, printTable } from "./support/measure.js";
 
 const SCENARIO = fileURLToPath(new URL("../docs/examples/inbox-week/scenario.yaml", import.meta.url));
+const AGENT = fileURLToPath(new URL("support/weighed-assistant.js", import.meta.url));
+
+/** The last is short of the sweep's end, so that the threads are still there to answer. */
+const WEIGH_AT = [10_000, 25_000, 50_000, 75_000, 99_000];
 
 /** By this many episodes, the threads have started and their code is compiled. */
 const WARM = 10_000;
@@ -24,7 +28,7 @@ async function sweepRates(episodes, threads, watch = () => {}) {
     watch(done);
   };
   try {
-    const { agents } = await sweep(SCENARIO, { seeds: `1-${episodes}`, threads, out, onProgress });
+    const { agents } = await sweep(SCENARIO, { seeds: `1-${episodes}`, agent: AGENT, threads, out, onProgress });
     if (agents[0].passed !== episodes) throw new Error(`only ${agents[0].passed} of ${episodes} episodes passed`);
     return { whole: rateSince(startedMs, episodes), warm: rateSince(warm.ms, episodes - warm.done) };
   } finally {
@@ -45,10 +49,31 @@ async function stepRate(episodes) {
   return rateSince(startedMs, episodes);
 }
 
+/** Resident memory also counts garbage and pages that V8 keeps in reserve, so what is held is read after a collection. */
+async function weigh(episodes, threads) {
+  const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
+  const resident = process.memoryUsage.rss();
+  const own = liveBytes();
+  const channel = new BroadcastChannel("memory");
+  const held = [];
+  await new Promise((resolve) => {
+    channel.onmessage = ({ data }) => held.push(data) === threads && resolve();
+    channel.postMessage("weigh");
+    // A thread that never answers must not keep the process alive.
+    channel.unref();
+  });
+  channel.close();
+  return {
+    episodes,
+    "held by the coordinator": megabytes(own),
+    "held by each thread": held.map(megabytes).join(", "),
+    "resident, whole process": megabytes(resident),
+  };
+}
+
 const memory = [];
 const two = await sweepRates(100_000, 2, (done) => {
-  if (done < (memory.length + 1) * 20_000) return;
-  memory.push({ episodes: done, "resident, MB": Math.round(process.memoryUsage.rss() / 1e6) });
+  if (done >= WEIGH_AT[memory.length]) memory.push(weigh(done, 2));
 });
 const one = await sweepRates(40_000, 1);
 const row = (way, { whole, warm }) => ({
@@ -63,4 +88,4 @@ printTable("Graded episodes of the inbox week, a second", [
   row("sweep of 100,000 on two threads", two),
   row("Episode, 5,000 through reset and step", { whole: await stepRate(5000) }),
 ]);
-printTable("Memory of the whole process during the sweep on two threads", memory);
+printTable("Memory during the sweep on two threads, MB", await Promise.all(memory));
