@@ -290,3 +290,21 @@ test("a measured turn that runs past the end has its call refused and its reply 
     unsent: true,
   });
 });
+
+test("two agents that think past the end side by side are both stopped there, and replay", async () => {
+  const clock = { id: "clock", type: "sync_env_clock", env_id: "env", virtual_time: start };
+  const talk = (id) => ({ id, type: "prompt_agent", depends_on: ["clock"], agent_name: id, prompt: "Go." });
+  const steps = [{ ...clock, virtual_seconds_per_real_second: 0 }, talk("one"), talk("two")];
+  const run = await expectToReplay({
+    steps,
+    tools: "./tools.js",
+    agent: "./agent.js",
+    end: "PT5M",
+    think_time: "PT7M",
+  });
+  expect([run.count("call"), ...run.conversations.map(({ endReason }) => endReason)]).toEqual([
+    0,
+    "end_time",
+    "end_time",
+  ]);
+});
