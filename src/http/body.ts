@@ -14,17 +14,23 @@ export const REQUEST_LIMITS: BodyLimits = { bytes: LIMITS.jsonBytes, depth: LIMI
 /** A snapshot holds values of the greatest depth inside its own structure. */
 export const SNAPSHOT_LIMITS: BodyLimits = { bytes: LIMITS.snapshotBytes, depth: 2 * LIMITS.nesting };
 
-/** The request's JSON, whatever its content type says. No body at all reads as an empty object. */
-export async function readJson(c: Context, { bytes, depth }: BodyLimits): Promise<unknown> {
-  const refuse = (): never => {
-    throw new Refusal(413, `The body is past the limit of ${bytes / 2 ** 20} MiB`);
-  };
+/** It throws at once if the declared length is past the limit. */
+export function readText(c: Context, { bytes }: BodyLimits): Promise<string> {
   const length = c.req.header("content-length");
   // Hono's check opens the body as a web stream, which is slow, so it is left to bodies of unknown length.
-  if (length === undefined) await bodyLimit({ maxSize: bytes, onError: refuse })(c, async () => {});
-  else if (Number(length) > bytes) refuse();
+  if (length === undefined) {
+    const limit = bodyLimit({ maxSize: bytes, onError: () => refuseSize(bytes) });
+    return limit(c, async () => {}).then(() => c.req.text());
+  }
+  return Number(length) > bytes ? refuseSize(bytes) : c.req.text();
+}
 
-  const text = await c.req.text();
+function refuseSize(bytes: number): never {
+  throw new Refusal(413, `The body is past the limit of ${bytes / 2 ** 20} MiB`);
+}
+
+/** A body is JSON whatever its content type says. No body at all reads as an empty object. */
+export function parseBody(text: string, { depth }: BodyLimits): unknown {
   if (text === "") return {};
   if (nestsPast(text, depth)) throw new InputError(`The body is nested past the limit of ${depth} deep`, "limit");
   try {
@@ -36,6 +42,7 @@ export async function readJson(c: Context, { bytes, depth }: BodyLimits): Promis
 
 /** Asked before parsing, since megabytes of brackets would parse into gigabytes. */
 function nestsPast(text: string, limit: number): boolean {
+  if (!opensMoreThan(text, limit)) return false;
   let depth = 0;
   let inString = false;
   for (let index = 0; index < text.length && depth <= limit; index++) {
@@ -46,4 +53,15 @@ function nestsPast(text: string, limit: number): boolean {
     else if (character === "}" || character === "]") depth--;
   }
   return depth > limit;
+}
+
+/** Most bodies have too few brackets to nest deeply, and searching for them is far quicker than a walk. */
+function opensMoreThan(text: string, limit: number): boolean {
+  let count = 0;
+  for (const bracket of ["{", "["]) {
+    for (let at = text.indexOf(bracket); at !== -1; at = text.indexOf(bracket, at + 1)) {
+      if (++count > limit) return true;
+    }
+  }
+  return false;
 }

@@ -12,11 +12,16 @@ import {
   statusOf,
 } from "../protocol/index.js";
 import { messageOf, quote } from "../time/index.js";
-import { REQUEST_LIMITS, readJson, SNAPSHOT_LIMITS } from "./body.js";
+import { parseBody, REQUEST_LIMITS, readText, SNAPSHOT_LIMITS } from "./body.js";
 import type { Guard } from "./guard.js";
 import type { LazySessions } from "./lazy-sessions.js";
 
-export type Respond = (c: Context) => Response | Promise<Response>;
+export type Respond = (c: Context) => Response;
+
+type Refuse = (error: unknown) => Response;
+
+/** It may throw, but hands a later error to `refuse`: a `catch` on top would cost every request one more promise. */
+type Answer = (c: Context, refuse: Refuse) => Response | Promise<Response>;
 
 /** What one app serves, and to whom. */
 export interface Site<On> {
@@ -42,7 +47,7 @@ export function appFor<On>(site: Site<On>): Hono {
   app.get(CARD_PATH, guarded(site, CARD_PATH, true, readCard));
   app.all(
     MCP_PATH,
-    guarded(site, MCP_PATH, false, (c) => answerMcp(site, c)),
+    guarded(site, MCP_PATH, false, (c, refuse) => answerMcp(site, c).catch(refuse)),
   );
   for (const method of site.extensions.flatMap(({ methods }) => Object.values(methods))) {
     const respond = site.streams?.get(method) ?? responderFor(site, method);
@@ -63,38 +68,51 @@ export function noRoute(app: Hono, guard: Guard, c: Context): Response | Promise
   })(c);
 }
 
-function responderFor<On>(site: Site<On>, method: Method<On>): Respond {
+function responderFor<On>(site: Site<On>, method: Method<On>): Answer {
   const { verb, request, handle } = method;
   if (!handle) throw new Error(`Nothing answers ${method.endpoint}`);
-  const answer = (c: Context, params: unknown): Response | Promise<Response> => {
-    const body = handle(site.served, params, new HttpCaller(c, site.roleOf(c)));
-    return body instanceof Promise ? body.then((value) => Response.json(value)) : Response.json(body);
+  const answer = (c: Context, params: unknown, refuse: Refuse): Response | Promise<Response> => {
+    const body = handle(site.served, params, new HttpCaller(c, site));
+    return body instanceof Promise ? body.then((value) => Response.json(value)).catch(refuse) : Response.json(body);
   };
-  if (!request) return (c) => answer(c, undefined);
-  if (verb === "GET") return (c) => answer(c, c.req.query());
+  if (!request) return (c, refuse) => answer(c, undefined, refuse);
+  if (verb === "GET") return (c, refuse) => answer(c, c.req.query(), refuse);
   const limits = method.endpoint === putSnapshot.endpoint ? SNAPSHOT_LIMITS : REQUEST_LIMITS;
-  return (c) => readJson(c, limits).then((body) => answer(c, body));
+  return (c, refuse) =>
+    readText(c, limits).then((text) => {
+      try {
+        return answer(c, parseBody(text, limits), refuse);
+      } catch (error) {
+        return refuse(error);
+      }
+    }, refuse);
 }
 
+/** Its fields are getters, because most methods ask for none, and a signal is costly to make. */
 class HttpCaller implements Caller {
-  readonly role: string;
-  readonly url: string;
-  private readonly request: Request;
+  private readonly context: Context;
+  private readonly site: Pick<Site<never>, "roleOf">;
 
-  constructor({ req }: Context, role: string) {
-    this.role = role;
-    this.url = req.url;
-    this.request = req.raw;
+  constructor(context: Context, site: Pick<Site<never>, "roleOf">) {
+    this.context = context;
+    this.site = site;
   }
 
-  /** A getter, because a signal is costly to make and few methods ask for one. */
+  get role(): string {
+    return this.site.roleOf(this.context);
+  }
+
+  get url(): string {
+    return this.context.req.url;
+  }
+
   get signal(): AbortSignal {
-    return this.request.signal;
+    return this.context.req.raw.signal;
   }
 }
 
 async function answerMcp<On>(site: Site<On>, c: Context): Promise<Response> {
-  const body = c.req.method === "POST" ? await readJson(c, REQUEST_LIMITS) : undefined;
+  const body = c.req.method === "POST" ? parseBody(await readText(c, REQUEST_LIMITS), REQUEST_LIMITS) : undefined;
   return (await site.sessions.get()).handle(c.req.raw, body, site.roleOf(c));
 }
 
@@ -102,8 +120,8 @@ function guarded(
   { guard, faultText }: Pick<Site<never>, "guard" | "faultText">,
   endpoint: string,
   open: boolean,
-  respond: Respond,
-): Respond {
+  answer: Answer,
+): (c: Context) => Response | Promise<Response> {
   const refuse = (error: unknown): Response => {
     const status = statusOf(error);
     const text = status === 500 && !(error instanceof Refusal) && faultText ? faultText : messageOf(error);
@@ -113,8 +131,7 @@ function guarded(
   return (c) => {
     try {
       guard.check(c.req, open);
-      const response = respond(c);
-      return response instanceof Promise ? response.catch(refuse) : response;
+      return answer(c, refuse);
     } catch (error) {
       return refuse(error);
     }
