@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { Context } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { LIMITS } from "../kernel/index.js";
@@ -14,6 +15,13 @@ export const REQUEST_LIMITS: BodyLimits = { bytes: LIMITS.jsonBytes, depth: LIMI
 /** A snapshot holds values of the greatest depth inside its own structure. */
 export const SNAPSHOT_LIMITS: BodyLimits = { bytes: LIMITS.snapshotBytes, depth: 2 * LIMITS.nesting };
 
+/** What our own server tells its app. Inside another app, a middleware may have read the body already. */
+export interface OwnBindings {
+  unreadBody: Readable;
+}
+
+const decoder = new TextDecoder();
+
 /** It throws at once if the declared length is past the limit. */
 export function readText(c: Context, { bytes }: BodyLimits): Promise<string> {
   const length = c.req.header("content-length");
@@ -22,7 +30,19 @@ export function readText(c: Context, { bytes }: BodyLimits): Promise<string> {
     const limit = bodyLimit({ maxSize: bytes, onError: () => refuseSize(bytes) });
     return limit(c, async () => {}).then(() => c.req.text());
   }
-  return Number(length) > bytes ? refuseSize(bytes) : c.req.text();
+  if (Number(length) > bytes) refuseSize(bytes);
+  const stream = (c.env as Partial<OwnBindings> | undefined)?.unreadBody;
+  return stream ? textOf(stream) : c.req.text();
+}
+
+/** Hono's reader allows for a stream in any state, which takes a good part of a small request's time. */
+function textOf(stream: Readable): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    stream.on("data", (chunk: Buffer) => chunks.push(chunk));
+    stream.on("end", () => resolve(decoder.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));
+    stream.on("error", reject);
+  });
 }
 
 function refuseSize(bytes: number): never {

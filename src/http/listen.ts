@@ -5,6 +5,7 @@ import { hostname, networkInterfaces } from "node:os";
 import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
 import { InputError, LONGEST_TIMER_MS, messageOf } from "../time/index.js";
+import type { OwnBindings } from "./body.js";
 import { hostnameOf } from "./guard.js";
 
 export const LOOPBACK = "127.0.0.1";
@@ -31,7 +32,10 @@ export async function listen(
   { port = 0, host = LOOPBACK }: Address,
   lightGlobals: boolean,
 ): Promise<Listening> {
-  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: lightGlobals });
+  const listener = getRequestListener(
+    (request, { incoming }) => app.fetch(request, { unreadBody: incoming } satisfies OwnBindings),
+    { overrideGlobalObjects: lightGlobals },
+  );
   // Node wakes twice a minute to look for half-sent requests, which matters only if strangers can connect.
   const connectionsCheckingInterval = isLoopback(host) ? LONGEST_TIMER_MS : undefined;
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, connectionsCheckingInterval }, listener);
