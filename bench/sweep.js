@@ -9,7 +9,7 @@ import assistant from "../docs/examples/inbox-week/assistant.js";
 import { liveBytes, printTable } from "./support/measure.js";
 
 const SCENARIO = fileURLToPath(new URL("../docs/examples/inbox-week/scenario.yaml", import.meta.url));
-const AGENT = fileURLToPath(new URL("support/weighed-assistant.js", import.meta.url));
+const WEIGHED_AGENT = fileURLToPath(new URL("support/weighed-assistant.js", import.meta.url));
 
 /** The last is short of the sweep's end, so that the threads are still there to answer. */
 const WEIGH_AT = [10_000, 25_000, 50_000, 75_000, 99_000];
@@ -19,7 +19,7 @@ const WARM = 10_000;
 
 const rateSince = (startedMs, episodes) => Math.round((episodes * 1000) / (performance.now() - startedMs));
 
-async function sweepRates(episodes, threads, watch = () => {}) {
+async function sweepRates(episodes, threads, agent = undefined, watch = () => {}) {
   const out = mkdtempSync(join(tmpdir(), "tickless-"));
   const startedMs = performance.now();
   let warm;
@@ -28,7 +28,7 @@ async function sweepRates(episodes, threads, watch = () => {}) {
     watch(done);
   };
   try {
-    const { agents } = await sweep(SCENARIO, { seeds: `1-${episodes}`, agent: AGENT, threads, out, onProgress });
+    const { agents } = await sweep(SCENARIO, { seeds: `1-${episodes}`, agent, threads, out, onProgress });
     if (agents[0].passed !== episodes) throw new Error(`only ${agents[0].passed} of ${episodes} episodes passed`);
     return { whole: rateSince(startedMs, episodes), warm: rateSince(warm.ms, episodes - warm.done) };
   } finally {
@@ -71,10 +71,7 @@ async function weigh(episodes, threads) {
   };
 }
 
-const memory = [];
-const two = await sweepRates(100_000, 2, (done) => {
-  if (done >= WEIGH_AT[memory.length]) memory.push(weigh(done, 2));
-});
+const two = await sweepRates(60_000, 2);
 const one = await sweepRates(40_000, 1);
 const row = (way, { whole, warm }) => ({
   way,
@@ -85,7 +82,13 @@ const row = (way, { whole, warm }) => ({
 
 printTable("Graded episodes of the inbox week, a second", [
   row("sweep of 40,000 on one thread", one),
-  row("sweep of 100,000 on two threads", two),
+  row("sweep of 60,000 on two threads", two),
   row("Episode, 5,000 through reset and step", { whole: await stepRate(5000) }),
 ]);
-printTable("Memory during the sweep on two threads, MB", await Promise.all(memory));
+
+// Forced collections slow the threads down, so this sweep is not the one that is timed.
+const memory = [];
+await sweepRates(100_000, 2, WEIGHED_AGENT, (done) => {
+  if (done >= WEIGH_AT[memory.length]) memory.push(weigh(done, 2));
+});
+printTable("Memory during a sweep on two threads, MB", await Promise.all(memory));

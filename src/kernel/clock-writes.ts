@@ -65,7 +65,7 @@ function retimeAll(state: State): void {
   for (const row of state.rowsById.values()) {
     retime(state, row);
     const deadlines = state.rows.extras[row]?.deadlines;
-    if (deadlines) for (const deadline of deadlines) retime(state, deadline);
+    if (deadlines) for (const deadline of deadlines.values()) retime(state, deadline);
   }
   for (const row of state.mailbox.activeChecks.keys()) queueReminder(state, row);
 }

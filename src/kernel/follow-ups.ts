@@ -59,8 +59,8 @@ export function addDeadline(state: State, owner: number, anchor: FireFacts, rank
   queue.place(row, queue.orderOf(owner), rank);
   if (filter !== null && unless !== null) state.unlessRows.add(filter.tool, unless, row);
   const extra = rows.extra(owner);
-  extra.deadlines ??= new Set();
-  extra.deadlines.add(row);
+  extra.deadlines ??= new Map();
+  extra.deadlines.set(rank, row);
   return row;
 }
 

@@ -50,7 +50,7 @@ export function triggerRow(state: State, row: number): TriggerRow {
   let waiting = false;
   let resumesAt = Infinity;
   let nextMark = Infinity;
-  for (const one of extra?.deadlines ?? [row]) {
+  for (const one of extra?.deadlines?.values() ?? [row]) {
     const wait = rows.extras[one]?.parked?.wait;
     const at = queue.instantOf(one);
     // A wait that the clock has reached is over, though its turn may be yet to come.

@@ -81,7 +81,7 @@ export function isFiring(state: State, row: number): boolean {
   if (!extra?.deadlines?.size) return rows.phase(row) === Phase.Firing || isDue(state, row);
   if (extra.deadlinesBegun > rows.fires(row)) return true;
   if (state.queue.headAt > state.clock.now) return false;
-  for (const deadline of extra.deadlines) if (isDue(state, deadline)) return true;
+  for (const deadline of extra.deadlines.values()) if (isDue(state, deadline)) return true;
   return false;
 }
 

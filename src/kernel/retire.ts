@@ -34,16 +34,16 @@ function dropWork(state: State, row: number): void {
 }
 
 export function closeDeadline(state: State, row: number): void {
-  const { owner, unless } = state.rows.extra(row).deadline as Deadline;
+  const { owner, rank, unless } = state.rows.extra(row).deadline as Deadline;
   const tool = timeWhen(state, row).unless?.tool;
   if (unless !== null && tool !== undefined) state.unlessRows.delete(tool, unless, row);
   dropWork(state, row);
-  state.rows.extra(owner).deadlines?.delete(row);
+  state.rows.extra(owner).deadlines?.delete(rank);
   state.rows.release(row);
 }
 
 export function retire(state: State, row: number, phase: Phase): void {
-  for (const deadline of state.rows.extras[row]?.deadlines ?? []) closeDeadline(state, deadline);
+  for (const deadline of state.rows.extras[row]?.deadlines?.values() ?? []) closeDeadline(state, deadline);
   dropWork(state, row);
   stopListening(state, row);
   state.rows.setPhase(row, phase);

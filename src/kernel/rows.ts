@@ -63,8 +63,11 @@ export class Extra {
   queuedHead = 0;
   /** The streams of random delays, by action. */
   readonly delayStreams: (Uint32Array | undefined)[] = [];
-  /** On an `each` trigger: the rows of its deadlines, and how many it has opened and begun. */
-  deadlines: Set<number> | null = null;
+  /**
+   * On an `each` trigger: the rows of its deadlines by rank, and how many it has opened and begun. Rows are reused, and
+   * a large set slows down when one key is deleted and added again and again.
+   */
+  deadlines: Map<number, number> | null = null;
   deadlinesOpened = 0;
   deadlinesBegun = 0;
   deadline: Deadline | null = null;

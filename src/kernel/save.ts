@@ -73,7 +73,7 @@ function saveTrigger(state: State, row: number): SavedTrigger<Trigger> {
       ? (extra.queued.slice(extra.queuedHead) as Fire[]).map(({ cause, call }) => ({ cause, call: call as HeardCall }))
       : [],
     deadlines: extra?.deadlines
-      ? Array.from(extra.deadlines, (deadline) => ({
+      ? Array.from(extra.deadlines.values(), (deadline) => ({
           rank: (rows.extra(deadline).deadline as Deadline).rank,
           anchored: rows.has(deadline, Flag.Anchored),
           anchor: (rows.extra(deadline).deadline as Deadline).anchor,
