@@ -155,7 +155,7 @@ function resume(state: State, row: number): Effect | null {
   }
   const extra = state.rows.extra(row);
   const fire = extra.parked as Fire;
-  if (fire.wait === "opening") fire.turn = state.clock.elapsed - (state.clock.now - state.queue.instantOf(row));
+  if (fire.wait === "opening") fire.turn = state.clock.elapsedAt(state.queue.instantOf(row));
   extra.parked = null;
   state.fire = fire;
   state.lane = Lane.Ready;

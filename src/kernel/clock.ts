@@ -80,6 +80,11 @@ export class Clock {
     return this.now + (elapsed - this.elapsed);
   }
 
+  /** The reverse of `whenElapsed`. */
+  elapsedAt(instant: number): number {
+    return this.elapsed - (this.now - instant);
+  }
+
   readRealTime(real: number): void {
     if (real < this.real) return;
     this.real = real;

@@ -1,5 +1,5 @@
 // What becomes of a trigger when a fire ends.
-import { Fire, factsOf, type HeardCall } from "./fire.js";
+import { type Fire, factsOf, type HeardCall } from "./fire.js";
 import { beginCallFire, beginStateCheck } from "./fire-start.js";
 import { anchorFired } from "./follow-ups.js";
 import { Code } from "./log-format.js";
@@ -10,12 +10,9 @@ import { Lane, type State } from "./state.js";
 
 const DETAIL_LENGTH = 300;
 
-/** Frees the lane, and leaves a clean spare in place of a fire that may hold anything. */
 function dismiss(state: State, fire: Fire): void {
   releaseHold(state, fire);
-  if (fire !== state.fire) return;
-  state.lane = Lane.Free;
-  state.fire = new Fire();
+  if (fire === state.fire) state.freeLane();
 }
 
 /** Says whether the trigger goes on to its next mark in the usual way. */

@@ -1,5 +1,5 @@
 // The ways in which a trigger stops, and what goes with it.
-import { Fire } from "./fire.js";
+import type { Fire } from "./fire.js";
 import { stopListening } from "./listening.js";
 import { Code } from "./log-format.js";
 import { timeWhen } from "./marks.js";
@@ -19,8 +19,7 @@ function dropWork(state: State, row: number): void {
   if (state.lane !== Lane.Free && state.fire.row === row) {
     state.fullLog();
     releaseHold(state, state.fire);
-    state.lane = Lane.Free;
-    state.fire = new Fire();
+    state.freeLane();
   }
   const extra = state.rows.extras[row];
   if (!extra) return;

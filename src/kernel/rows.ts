@@ -39,7 +39,6 @@ export const enum Flag {
   AnchorFired = 256,
   /** It has `every`. */
   Recurs = 512,
-  Stepped = FixedStep | ExponentialStep,
   /** The end of a fire has more to do than take the next mark. */
   Involved = Counted | ReanchorAfterFire | Followed,
 }

@@ -88,6 +88,12 @@ export class State {
     return this.lastTicket;
   }
 
+  /** Leaves a clean spare in place of the working fire, which may hold anything or live on elsewhere. */
+  freeLane(): void {
+    this.lane = Lane.Free;
+    this.fire = new Fire();
+  }
+
   hears(roles: readonly string[] | null, role: string): boolean {
     return (roles ?? this.watchRoles ?? DEFAULT_WATCH_ROLES).includes(role);
   }

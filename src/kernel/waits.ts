@@ -1,10 +1,10 @@
 // How a fire steps aside: for a delay, for working hours, for its turn or for an executor.
 import { MAX_DURATION, MAX_INSTANT } from "../time/index.js";
-import { Fire, type Wait } from "./fire.js";
+import type { Fire, Wait } from "./fire.js";
 import { Code } from "./log-format.js";
 import { draw, newStream } from "./random.js";
 import { spanEnd } from "./span.js";
-import { Lane, type State } from "./state.js";
+import type { State } from "./state.js";
 import type { Action, Delay } from "./trigger.js";
 
 /** Readies a fire, new or spare, to start a row's actions. */
@@ -24,7 +24,7 @@ export function setCause(fire: Fire, cause: number): void {
 
 /** Most fires never wait, so a mark becomes a cause only when one does, or before the clock's terms change. */
 export function fixCause({ clock }: State, fire: Fire): void {
-  if (Number.isNaN(fire.cause)) setCause(fire, clock.elapsed - (clock.now - fire.mark));
+  if (Number.isNaN(fire.cause)) setCause(fire, clock.elapsedAt(fire.mark));
 }
 
 /** The instant from which the present action's executor is at work: now, if it has no hours or they are open. */
@@ -47,9 +47,7 @@ export function park(state: State, fire: Fire, wait: Wait): void {
   fire.wait = wait;
   state.rows.extra(fire.row).parked = fire;
   queueFire(state, fire);
-  if (fire !== state.fire) return;
-  state.lane = Lane.Free;
-  state.fire = new Fire();
+  if (fire === state.fire) state.freeLane();
 }
 
 function delayLength(state: State, fire: Fire, delay: Delay): number {
